@@ -1,0 +1,57 @@
+"""`gec-ensemble combine`."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from typer import Option
+
+from gec_ensemble.cli import options as o
+
+
+def combine(
+    systems: o.Systems,
+    source: o.Source = None,
+    ensemble: Annotated[str | None, Option(help="A folder that `fit` wrote, or a Hub id.")] = None,
+    method: o.Method = None,
+    min_votes: o.MinVotes = None,
+    weights: o.Weights = None,
+    reward: o.Reward = None,
+    beta: o.Beta = None,
+    candidates: o.Candidates = None,
+    pseudo_references: o.PseudoReferences = None,
+    protect: o.Protect = None,
+    ignore_types: o.IgnoreTypes = None,
+    tokenized: o.Tokenized = False,
+    output_format: o.OutputFormat = o.Format.text,
+    encoding: o.Encoding = "utf-8",
+    output: o.Output = None,
+) -> None:
+    """Combine the outputs of systems, with no models."""
+    from gec_ensemble.cli.inputs import import_spacy_alone, read_corpus
+    from gec_ensemble.cli.output import write_corrections
+    from gec_ensemble.ensemble.outputs import corrections, ensemble_config
+
+    options = {
+        "method": method,
+        "min_votes": min_votes,
+        "weights": weights,
+        "reward": reward,
+        "beta": beta,
+        "candidates": candidates,
+        "pseudo_references": pseudo_references,
+        "protect": protect,
+        "ignore_types": ignore_types,
+    }
+    config = ensemble_config(ensemble).with_options(options)
+    corpus = read_corpus(source, systems, [], encoding)
+    import_spacy_alone()
+    found = corrections(
+        corpus.sources,
+        corpus.systems,
+        config,
+        tokenized=tokenized or corpus.has_m2,
+        typed=output_format.shows_types,
+    )
+    write_corrections(
+        (replace(c, text=c.text + "\n") for c in found), output_format, output, encoding
+    )

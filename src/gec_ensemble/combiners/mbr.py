@@ -1,0 +1,78 @@
+"""Minimum Bayes risk decoding over edit sets (Raina and Gales, 2023)."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gec_ensemble.combiners.method import Beta
+from gec_ensemble.combiners.poll import ROUNDING, Choice, Poll, winners
+from gec_ensemble.combiners.vote import Vote, majority
+from gec_ensemble.edits.edit import Edit
+from gec_ensemble.scoring.counts import f_score, share
+
+Sets = NDArray[np.float64]  # a row for each edit set, a column for each edit
+
+
+class Mbr(Vote):
+    """Picks the candidate with the highest mean reward, by one matrix product a sentence."""
+
+    name: Literal["mbr"] = "mbr"  # type: ignore[assignment]
+    reward: Literal["f", "precision", "recall", "jaccard"] = "f"
+    beta: Beta = 0.5
+    candidates: Literal["members", "votes", "greedy"] = "greedy"
+    pseudo_references: Literal["members", "votes"] = "members"
+
+    def choose(self, polls: Sequence[Poll], names: Sequence[str]) -> list[Choice]:
+        weights = self.weights_of(names)
+        return [self._choose(poll, weights) for poll in polls]
+
+    def _rewards(self, candidates: Sets, references: Sets) -> Any:
+        both = candidates @ references.T
+        proposed, wanted = candidates.sum(1)[:, None], references.sum(1)[None, :]
+        if self.reward == "f":
+            return f_score(both, proposed, wanted, self.beta)
+        wholes = {"precision": proposed, "recall": wanted, "jaccard": proposed + wanted - both}
+        return share(both, wholes[self.reward])
+
+    def _choose(self, poll: Poll, weights: Sequence[float]) -> Choice:
+        support, votes = poll.support(weights), round(sum(weights), 9)
+        if not support:
+            return {}
+        edits = sorted(support)
+        column = {edit: index for index, edit in enumerate(edits)}
+
+        def sets(rows: Sequence[Iterable[Edit]]) -> Sets:
+            matrix = np.zeros((len(rows), len(edits)))
+            for row, own in zip(matrix, rows, strict=True):
+                row[[column[edit] for edit in own]] = 1
+            return matrix
+
+        members = sets([ballot.edits for ballot in poll.ballots])
+        # y(1) to y(N) are nested, because conflicts go to the edit with more votes.
+        levels = np.arange(1, len(weights) + 1) * votes / len(weights)
+        reached = np.array([support[edit] for edit in edits]) >= levels[:, None] - ROUNDING
+        voted = sets([winners(support)]) * reached
+        references = members
+        chances = [ballot.share * weights[ballot.system] / votes for ballot in poll.ballots]
+        if self.pseudo_references == "votes":
+            references, chances = (
+                np.vstack([members, voted]),
+                chances + [1 / len(voted)] * len(voted),
+            )
+
+        def best(candidates: Sets) -> int:
+            """Rounded, so that the earliest wins a tie whatever the order of the sums."""
+            return int((self._rewards(candidates, references) @ chances).round(12).argmax())
+
+        if self.candidates == "greedy":
+            chosen = voted[-1]
+            for edit in winners(support, self.min_votes or majority(weights)):
+                rivals = np.array([chosen, chosen])
+                rivals[1, column[edit]] = 1
+                chosen = rivals[best(rivals)]
+        else:
+            candidates = members if self.candidates == "members" else np.vstack([members, voted])
+            chosen = candidates[best(candidates)]
+        return {edits[i]: support[edits[i]] / votes for i in np.flatnonzero(chosen)}

@@ -1,0 +1,126 @@
+"""ERRANT's token alignment (Felice et al., 2016), with the same result for less work."""
+
+from array import array
+from collections.abc import Callable
+from itertools import groupby
+from math import inf
+
+from rapidfuzz.distance import Indel
+
+from gec_ensemble.edits.edit import Tokens
+from gec_ensemble.errors import GecError
+
+# An operation (Match, Substitute, Insert, Delete, Transpose), its source span, its target span.
+Step = tuple[str, int, int, int, int]
+# What the lemmas and parts of speech add to the cost of substituting target[j] for source[i].
+Grammar = Callable[[int, int], float]
+
+MAX_CELLS = 10_000_000
+_MOST_GRAMMAR = 0.499 + 0.5
+_MATCH, _SUBSTITUTE, _INSERT, _DELETE = 0, -1, -2, -3  # a transposition is stored as its size
+
+
+class Aligner:
+    """Aligns one pair. Only the part between the common prefix and suffix needs a table."""
+
+    def __init__(self, source: Tokens, target: Tokens) -> None:
+        self._source, self._target = source, target
+        n, m = len(source), len(target)
+        while n and m and source[n - 1] == target[m - 1]:
+            n, m = n - 1, m - 1
+        start = 0
+        while start < min(n, m) and source[start] == target[start]:
+            start += 1
+        self._start, self._n, self._m = start, n, m
+        if (n - start) * (m - start) > MAX_CELLS:
+            raise GecError(
+                f"Can't align {n - start:,} tokens with {m - start:,}: the limit is {MAX_CELLS:,} "
+                f"for their product. Split the text that begins {' '.join(source[:8])!r:.80}."
+            )
+        self._old = [word.lower() for word in source[:n]]
+        self._new = [word.lower() for word in target[:m]]
+        self._may_transpose = False
+
+    def steps(self, grammar: Grammar) -> list[Step]:
+        """The cheapest alignment, up to the common suffix."""
+        start, table = self._start, self._table(grammar)
+        steps: list[Step] = []
+        i, j = self._n, self._m
+        while i > start or j > start or i != j:
+            move = table[i - start - 1][j - start - 1] if min(i, j) > start else self._edge(i, j)
+            down, across = (move != _INSERT, move != _DELETE) if move <= 0 else (move, move)
+            steps.append(("MSID"[-move] if move <= 0 else "T", i - down, i, j - across, j))
+            i, j = i - down, j - across
+        return steps[::-1]
+
+    def forced_runs(self) -> list[Step] | None:
+        """ERRANT's edits, if no parse could change the alignment or how it is merged."""
+        steps = self.steps(lambda i, j: _MOST_GRAMMAR)
+        runs = [list(run) for same, run in groupby(steps, lambda s: s[0] == "M") if not same]
+        if any(len(run) > 1 and {s[0] for s in run} not in ({"I"}, {"D"}) for run in runs):
+            return None
+        # An alignment that wins at its own worst against every rival's best always wins.
+        own = {(i, j) for op, i, _, j, _ in steps if op == "S"}
+        if steps != self.steps(lambda i, j: _MOST_GRAMMAR if (i, j) in own else 0.0):
+            return None
+        return None if self._may_transpose else [merged(run) for run in runs]
+
+    def _edge(self, i: int, j: int) -> int:
+        """The move into a cell of the common prefix, which costs just |i - j|."""
+        if i and j and self._old[i - 1] == self._new[j - 1]:
+            return _MATCH if self._source[i - 1] == self._target[j - 1] else _SUBSTITUTE
+        return _INSERT if j > i else _DELETE
+
+    def _table(self, grammar: Grammar) -> list["array[int]"]:
+        start, source, target, new = self._start, self._source, self._target, self._new
+        costs = [array("d", range(self._m - start + 1))]
+        table = []
+        first_new = {new[j]: j for j in reversed(range(start, self._m))}
+        seen_old = set()
+        for i in range(start, self._n):
+            word, lower, above = source[i], self._old[i], costs[-1]
+            seen_old.add(lower)
+            reappears = first_new.get(lower, inf)
+            left = above[0] + 1
+            row, moves = [left], []
+            for j, diagonal, up in zip(range(start, self._m), above, above[1:], strict=False):
+                if word == target[j]:
+                    left, move = diagonal, _MATCH
+                else:
+                    # Ties go to a transposition, a substitution, an insertion, in that order.
+                    left, move = (left + 1, _INSERT) if left + 1 <= up + 1 else (up + 1, _DELETE)
+                    if diagonal <= left:
+                        cost = diagonal
+                        if lower != new[j]:
+                            cost += grammar(i, j) + Indel.normalized_distance(word, target[j])
+                        if cost <= left:
+                            left, move = cost, _SUBSTITUTE
+                    if reappears <= j and new[j] in seen_old:
+                        cost, size = self._transposition(i, j, costs)
+                        if cost <= left:
+                            left, move = cost, size
+                row.append(left)
+                moves.append(move)
+            costs.append(array("d", row))
+            table.append(array("h", moves))
+        return table
+
+    def _transposition(self, i: int, j: int, costs: list["array[float]"]) -> tuple[float, int]:
+        """The cost and size of the shortest reordering that ends at source[i] and target[j]."""
+        row, column = i - self._start, j - self._start
+        balance = hash(self._old[i]) - hash(self._new[j])
+        blocked = False
+        for k in range(1, min(row, column) + 1):
+            if self._source[i - k] == self._target[j - k]:
+                break
+            before = costs[row - k][column - k]
+            blocked = blocked or before == costs[row - k + 1][column - k + 1]
+            balance += hash(self._old[i - k]) - hash(self._new[j - k])
+            if balance == 0:
+                self._may_transpose = True  # other costs might not block it
+                return (inf, 0) if blocked else (before + k, k + 1)
+        return inf, 0
+
+
+def merged(run: list[Step]) -> Step:
+    return "X", run[0][1], run[-1][2], run[0][3], run[-1][4]

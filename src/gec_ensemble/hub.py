@@ -1,0 +1,127 @@
+"""Finding a model or a config: on disk or on the Hugging Face Hub."""
+
+import json
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from gec_ensemble.errors import GecError
+
+MAX_CONFIG_BYTES = 16 << 20
+SMALL_FILES = ["*.json", "*.txt", "*.model", "*.jinja"]
+WEIGHT_FILES = ["*.safetensors", "*pytorch_model*.bin", "*.th"]
+
+
+def bundled(name: str) -> Path:
+    """A folder that the wheel carries inside the package, and a checkout beside `src`."""
+    package = Path(__file__).parent
+    return package / name if (package / name).is_dir() else package.parents[1] / name
+
+
+def bundled_ensemble(name: object) -> Path | None:
+    """A bundled ensemble's folder, unless a local model has the same name."""
+    for folder in bundled("hub_configs").iterdir():
+        if folder.name == name and not Path(folder.name, "config.json").exists():
+            return folder
+    return None
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        raise GecError(f"{path.parent} has no {path.name}.")
+    if path.stat().st_size > MAX_CONFIG_BYTES:
+        raise GecError(f"{path} is larger than the limit of {MAX_CONFIG_BYTES >> 20} MB.")
+    try:
+        values = json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise GecError(f"{path} is not valid JSON: {error}.") from None
+    if not isinstance(values, dict):
+        raise GecError(f"{path} must hold a JSON object.")
+    return values
+
+
+@dataclass(frozen=True)
+class Place:
+    """A local file or folder, and where it came from."""
+
+    path: Path
+    repo: str | None = None  # set if it is a whole Hub repo
+    downloaded: bool = False  # then whatever it names is a stranger's choice
+
+    @property
+    def revision(self) -> str | None:
+        return self.path.name if self.repo else None
+
+
+@dataclass(frozen=True)
+class Hub:
+    token: str | bool | None = None
+    cache_dir: str | Path | None = None
+    local_files_only: bool = False
+
+    def __repr__(self) -> str:
+        return "Hub()"  # never the token
+
+    def locate(
+        self,
+        name: str,
+        revision: str | None = None,
+        *,
+        named_in: Place | None = None,
+        weights: bool = True,
+    ) -> Place:
+        """Resolve a path or a Hub id. In a stored config, `./` is that config's folder."""
+        place = self.locate_path(name, named_in)
+        if place is None:
+            return Place(self._download(name, revision, weights), name, downloaded=True)
+        return place
+
+    def locate_path(self, name: str, named_in: Place | None) -> Place | None:
+        """None if `name` can only be a Hub id."""
+        relative = named_in is not None and name.startswith(".")
+        if named_in and named_in.downloaded:
+            path = Path(os.path.normpath(named_in.path / name))
+            if not path.is_relative_to(named_in.path):
+                raise GecError(f"A config from the Hub may not name {name!r}, outside its folder.")
+            if not relative:
+                return None
+        else:
+            path = named_in.path / name if named_in and relative else Path(os.path.expanduser(name))  # noqa: PTH111
+        if os.path.exists(path):  # noqa: PTH110 (Path.exists raises on an overlong name)
+            return replace(named_in, path=path, repo=None) if named_in and relative else Place(path)
+        if name.startswith((".", "~")) or path.is_absolute() or path.suffix == ".th":
+            raise GecError(f"{path} does not exist.")
+        return None
+
+    def _download(self, repo: str, revision: str | None, weights: bool) -> Path:
+        from huggingface_hub import snapshot_download
+
+        def fetch(patterns: list[str]) -> Path:
+            return Path(
+                snapshot_download(
+                    repo,
+                    revision=revision,
+                    allow_patterns=patterns,
+                    token=self.token,
+                    cache_dir=self.cache_dir,
+                    local_files_only=self.local_files_only,
+                )
+            )
+
+        try:
+            folder = fetch(SMALL_FILES + WEIGHT_FILES[:1] * weights)
+            # Many repos hold the same weights twice; the pickled ones are the last resort.
+            if weights and not any(folder.glob("*.safetensors")):
+                folder = fetch(SMALL_FILES + WEIGHT_FILES)
+        except Exception as error:
+            cause = " ".join(str(error).strip().splitlines()[:1])
+            raise Unavailable(
+                f"{repo!r} is no local path, and could not be downloaded from the Hub ({cause}). "
+                "Check its spelling, your network and, for a private repo, your token."
+            ) from error
+        return folder
+
+
+class Unavailable(GecError, OSError):
+    """A download failed. transformers raises OSError for the same."""

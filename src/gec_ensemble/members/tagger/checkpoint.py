@@ -1,0 +1,83 @@
+"""A tagger in the one form that every layout is read into, checked against its config."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import torch
+from accelerate import init_empty_weights
+from torch import Tensor
+from transformers import AutoModel
+
+from gec_ensemble.errors import GecError
+from gec_ensemble.members.tagger.pieces import PieceEncoder
+from gec_ensemble.members.tagger.tags import KEEP
+from gec_ensemble.members.tagger.weights import Weights, check_shapes
+
+Head = tuple[Tensor, Tensor]  # weight and bias; an error head's rows are correct, then incorrect
+_UNUSED = ("pooler.", "position_ids", "token_type_ids")
+
+
+@dataclass
+class Checkpoint:
+    config: Any  # the encoder's
+    weights: Weights  # the encoder's, named as in transformers
+    tags: list[str]
+    tag_head: Head
+    error_head: Head | None
+    pieces: PieceEncoder
+    max_length: int
+    added_rows: int = 0  # in the word embeddings, beyond the config's vocabulary
+    # An adapter's embedding of $START. Kept apart, the big table can stay mapped from disk.
+    start_row: Tensor | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        self.weights = {
+            name.replace("Norm.gamma", "Norm.weight").replace("Norm.beta", "Norm.bias"): read
+            for name, read in self.weights.items()
+            if not any(part in name for part in _UNUSED)
+        }
+        self.config.vocab_size += self.added_rows + (self.start_row is not None)
+        self._check()
+
+    @cached_property
+    def skeleton(self) -> Any:
+        """The encoder without its weights."""
+        with init_empty_weights(include_buffers=False):
+            module = AutoModel.from_config(self.config, trust_remote_code=False)
+        if hasattr(module, "pooler"):
+            module.pooler = None
+        return module
+
+    @cached_property
+    def embeddings_name(self) -> str:
+        table = self.skeleton.get_input_embeddings().weight
+        return str(next(name for name, p in self.skeleton.named_parameters() if p is table))
+
+    def whole_weights(self) -> Iterator[tuple[str, Tensor]]:
+        for name, read in self.weights.items():
+            if name == self.embeddings_name and self.start_row is not None:
+                yield name, torch.cat([read(), self.start_row[None]])
+            else:
+                yield name, read()
+
+    def _check(self) -> None:
+        if KEEP not in self.tags:
+            raise GecError(f"It is no GECToR tagger: its labels lack {KEEP}.")
+        expected = {name: p.shape for name, p in self.skeleton.named_parameters()}
+        rows, width = expected[self.embeddings_name]
+        expected[self.embeddings_name] = torch.Size([rows - (self.start_row is not None), width])
+        found = {name: read().shape for name, read in self.weights.items()}
+        heads = {
+            "the tag head": (self.tag_head, len(self.tags)),
+            "the error head": (self.error_head, 2),
+        }
+        for name, (head, size) in heads.items():
+            if head:
+                found |= {name: head[0].shape, f"{name}'s bias": head[1].shape}
+                shape = torch.Size([size, self.config.hidden_size])
+                expected |= {name: shape, f"{name}'s bias": shape[:1]}
+        check_shapes(found, expected)
+        if self.pieces.highest_id >= rows:
+            raise GecError(f"Its tokenizer has more pieces than its {rows} embeddings.")

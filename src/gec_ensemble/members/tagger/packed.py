@@ -1,0 +1,106 @@
+"""BERT and RoBERTa without padding: a batch's pieces are the rows of one matrix."""
+
+from collections.abc import Sequence
+from itertools import accumulate, groupby
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.functional import layer_norm, scaled_dot_product_attention
+
+from gec_ensemble.members.placement import Placement
+from gec_ensemble.members.tagger.checkpoint import Checkpoint
+from gec_ensemble.members.tagger.linear import Linear, make_linear
+from gec_ensemble.members.tagger.pieces import Encoded
+
+Groups = list[tuple[int, int]]  # how many sentences in a row have the same length, and that length
+
+
+def can_pack(config: Any) -> bool:
+    return (
+        config.model_type in ("bert", "roberta", "xlm-roberta")
+        and config.hidden_act == "gelu"
+        and getattr(config, "position_embedding_type", "absolute") == "absolute"
+        and not config.is_decoder
+    )
+
+
+def _norm(checkpoint: Checkpoint, name: str, placement: Placement) -> Linear:
+    weight, bias = (
+        checkpoint.weights[f"{name}.LayerNorm.{part}"]().to(
+            placement.device, placement.dtype, copy=True
+        )
+        for part in ("weight", "bias")
+    )
+    epsilon = checkpoint.config.layer_norm_eps
+    return lambda x: layer_norm(x, weight.shape, weight, bias, epsilon)
+
+
+class Layer:
+    def __init__(self, checkpoint: Checkpoint, prefix: str, placement: Placement) -> None:
+        def linear(*names: str, with_gelu: bool = False) -> Linear:
+            weight, bias = (
+                torch.cat([checkpoint.weights[f"{prefix}.{name}.{part}"]() for name in names])
+                for part in ("weight", "bias")
+            )
+            return make_linear(weight, bias, placement, with_gelu=with_gelu)
+
+        self._heads = checkpoint.config.num_attention_heads
+        self._project = linear(*(f"attention.self.{name}" for name in ("query", "key", "value")))
+        self._mix = linear("attention.output.dense")
+        self._attention_norm = _norm(checkpoint, f"{prefix}.attention.output", placement)
+        self._expand = linear("intermediate.dense", with_gelu=True)
+        self._reduce = linear("output.dense")
+        self._output_norm = _norm(checkpoint, f"{prefix}.output", placement)
+
+    def __call__(self, x: Tensor, groups: Groups, wanted: Tensor | None = None) -> Tensor:
+        """With `wanted`, only those rows are finished."""
+        projected, attended = self._project(x), []
+        for rows, (count, length) in zip(
+            projected.split([n * m for n, m in groups]), groups, strict=True
+        ):
+            query, key, value = rows.view(count, length, 3, self._heads, -1).permute(2, 0, 3, 1, 4)
+            heads = scaled_dot_product_attention(query, key, value)
+            attended.append(heads.transpose(1, 2).reshape(len(rows), -1))
+        context = torch.cat(attended)
+        if wanted is not None:
+            x, context = x[wanted], context[wanted]
+        x = self._attention_norm(self._mix(context).add_(x))
+        return self._output_norm(self._reduce(self._expand(x)).add_(x))
+
+
+class PackedEncoder:
+    def __init__(self, checkpoint: Checkpoint, placement: Placement) -> None:
+        config, weights, self._placement = checkpoint.config, checkpoint.weights, placement
+        # On a CPU this stays mapped from disk, so only the rows in use take memory.
+        self._words = weights[checkpoint.embeddings_name]().to(placement.device)
+        self._start_row = checkpoint.start_row
+        first_position = 0 if config.model_type == "bert" else config.pad_token_id + 1
+        positions = weights["embeddings.position_embeddings.weight"]()[first_position:]
+        token_type = weights["embeddings.token_type_embeddings.weight"]()[0]
+        self._positions = (positions.float() + token_type).to(placement.device)
+        self._norm = _norm(checkpoint, "embeddings", placement)
+        self._layers = [
+            Layer(checkpoint, f"encoder.layer.{n}", placement)
+            for n in range(config.num_hidden_layers)
+        ]
+
+    def _embed(self, batch: Sequence[Encoded]) -> Tensor:
+        device = self._placement.device
+        ids = torch.tensor([piece for ids, _ in batch for piece in ids], device=device)
+        vectors = self._words[ids.clamp(max=len(self._words) - 1)].float()
+        if self._start_row is not None:
+            vectors[ids == len(self._words)] = self._start_row.to(device)
+        vectors += torch.cat([self._positions[: len(ids)] for ids, _ in batch])
+        return self._norm(vectors.to(self._placement.dtype))
+
+    def __call__(self, batch: Sequence[Encoded]) -> Tensor:
+        lengths = [len(ids) for ids, _ in batch]
+        groups = [(len(list(same)), length) for length, same in groupby(lengths)]
+        starts = accumulate(lengths, initial=0)
+        firsts = [start + i for (_, own), start in zip(batch, starts, strict=False) for i in own]
+        wanted = torch.tensor(firsts, device=self._placement.device)
+        x = self._embed(batch)
+        for layer in self._layers[:-1]:
+            x = layer(x, groups)
+        return self._layers[-1](x, groups, wanted) if self._layers else x[wanted]

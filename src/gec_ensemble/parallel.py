@@ -1,0 +1,62 @@
+"""Spreading Python-bound work over the machine's cores."""
+
+import gc
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import warnings
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+CHUNK = 128
+# spaCy is not thread-safe, and a fork must not copy it halfway through another thread's call.
+spacy_lock = threading.RLock()
+_job: Callable[[int], list[Any]]
+
+
+def _adopt(job: Callable[[int], list[Any]]) -> None:
+    global _job
+    _job = job
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent reports an interrupt, once
+    gc.freeze()  # or the collector would copy every page that it shares with the parent
+    threadpool_limits(1, "blas")
+
+
+def _run(start: int) -> list[Any]:
+    return _job(start)
+
+
+def _cores() -> int:
+    # Only a fork shares the loaded spaCy model, and only Linux forks safely.
+    if sys.platform != "linux" or multiprocessing.parent_process() is not None:
+        return 1
+    return len(os.sched_getaffinity(0))
+
+
+def map_chunks(
+    work: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item]
+) -> list[Result]:
+    """`work` over consecutive chunks, joined in order. It must not use torch."""
+    starts = range(0, len(items), CHUNK)
+    workers = min(_cores(), len(starts) // 2)
+
+    def job(start: int) -> list[Result]:
+        return work(items[start : start + CHUNK])
+
+    with spacy_lock:
+        if workers < 2:
+            return [result for start in starts for result in job(start)]
+        context = multiprocessing.get_context("fork")
+        with (
+            ProcessPoolExecutor(workers, context, _adopt, (job,)) as pool,
+            warnings.catch_warnings(action="ignore", category=DeprecationWarning),  # about threads
+        ):
+            return [result for chunk in pool.map(_run, starts) for result in chunk]

@@ -1,0 +1,80 @@
+"""Keeping contractions well formed when an edit changes one of their two tokens."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+from gec_ensemble.edits.edit import Edit, Tokens
+
+NOT = "n't"
+CLITICS = {NOT, "'s", "'re", "'ve", "'ll", "'d", "'m"}
+_STEMS = {"can": "ca", "will": "wo", "shall": "sha"}
+_FULL = {stem: word for word, stem in _STEMS.items()} | {"ai": "is"}
+_NEGATABLE = {
+    *("do", "does", "did", "is", "are", "was", "were", "has", "have", "had", "could", "would"),
+    *("should", "must", "need", "might", "ought", "dare", *_FULL),
+}
+
+
+@dataclass
+class _Word:
+    text: str
+    origin: int | None  # the source token that it is
+    edit: Edit | None  # or the edit that wrote it
+
+
+def _like(word: str, model: str) -> str:
+    return word.upper() if model.isupper() else word.capitalize() if model.istitle() else word
+
+
+def _words(source: Tokens, edits: list[Edit]) -> list[_Word]:
+    words = [_Word("", -1, None)]
+    position = 0
+    for edit in edits:
+        words += (_Word(source[i], i, None) for i in range(position, edit.start))
+        words += (_Word(text, None, edit) for text in edit.replacement.split())
+        position = edit.end
+    words += (_Word(source[i], i, None) for i in range(position, len(source)))
+    return [*words, _Word("", len(source), None)]
+
+
+def _mend(host: _Word, clitic: _Word, source: Tokens) -> _Word | None:
+    """Respell one of two neighbours that no longer fit together, and return it."""
+    first, second = host.text.lower(), clitic.text.lower()
+    if second in (NOT, "nt") and first in _STEMS:
+        host.text = _like(_STEMS[first], host.text)
+        return host
+    if second == NOT and first not in _NEGATABLE:
+        clitic.text = _like("not", clitic.text)
+        return clitic
+    if first in _FULL and second not in (NOT, "nt") and host.origin is not None:
+        was_contracted = "".join(source[host.origin + 1 : host.origin + 2]).lower() in (NOT, "nt")
+        host.text = _like(_FULL[first], host.text) if was_contracted else host.text
+        return host if was_contracted else None
+    return None
+
+
+def well_formed(source: Tokens, edits: list[Edit]) -> dict[Edit, Edit]:
+    """Map each edit to the form it takes in raw text, leaving out any that strands a clitic.
+
+    Deleting the `n't` of `ca n't` must write `can`, so that edit grows to cover both tokens.
+    """
+    spans = {edit: [edit.start, edit.end] for edit in edits}
+    words = _words(source, edits)
+    for left, right in pairwise(words):
+        if left.origin is not None and right.origin == left.origin + 1:
+            continue
+        cause = right.edit or left.edit or next(e for e in edits if e.end == right.origin)
+        mended = _mend(left, right, source)
+        if mended and mended.origin is not None and mended.edit is None:
+            touching = (e for e in edits if mended.origin in (e.end, e.start - 1))
+            mended.edit = cause if mended.origin in (cause.end, cause.start - 1) else next(touching)
+            start, end = spans[mended.edit]
+            spans[mended.edit] = [min(start, mended.origin), max(end, mended.origin + 1)]
+        has_host = left.text[-1:].isalnum() and left.text.lower() not in CLITICS
+        if right.text.lower() in CLITICS and not has_host:
+            return well_formed(source, [edit for edit in edits if edit != cause])
+    written: dict[Edit, list[str]] = {edit: [] for edit in edits}
+    for word in words:
+        if word.edit:
+            written[word.edit].append(word.text)
+    return {e: Edit(spans[e][0], spans[e][1], " ".join(written[e]), e.type) for e in edits}

@@ -1,0 +1,58 @@
+"""A text, and the edits chosen for it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from gec_ensemble.edits.edit import Edit, Tokens, splice
+from gec_ensemble.text.rendering import Change
+
+
+class Chosen(NamedTuple):
+    edit: Edit
+    change: Change
+    score: float
+    models: list[str]
+
+
+class CorrectedSentence(NamedTuple):
+    tokens: Tokens
+    edits: list[Chosen]
+
+
+@dataclass(frozen=True)
+class Correction:
+    text: str
+    sentences: list[CorrectedSentence]
+
+    @property
+    def edits(self) -> list[Chosen]:
+        return [chosen for sentence in self.sentences for chosen in sentence.edits]
+
+    @property
+    def corrected_text(self) -> str:
+        return "".join(splice(self.text, (chosen.change for chosen in self.edits)))
+
+    def segments(self) -> Iterator[tuple[str, str, Chosen | None]]:
+        """Unchanged text, then the text that an edit replaces, and that edit. The last has none."""
+        position = 0
+        for chosen in self.edits:
+            start, end, _ = chosen.change
+            yield self.text[position:start], self.text[start:end], chosen
+            position = end
+        yield self.text[position:], "", None
+
+    def as_dict(self) -> dict[str, Any]:
+        edits = [
+            {
+                "start": start,
+                "end": end,
+                "original": self.text[start:end],
+                "replacement": replacement,
+                "type": edit.type,
+                "score": score,
+                "models": models,
+            }
+            for edit, (start, end, replacement), score, models in self.edits
+        ]
+        return {"corrected_text": self.corrected_text, "edits": edits}

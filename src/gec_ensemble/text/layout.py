@@ -1,0 +1,107 @@
+"""Which parts of a plain-text or Markdown document are prose, and where each one ends."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_FENCE = re.compile(r"[ \t>]*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})")
+_FRONT_MATTER = re.compile(r"\ufeff?---[ \t]*\r?\n\w[\w-]*:(?:.*\n){1,200}?---[ \t]*(?:\r?\n|$)")
+_PREFIX = re.compile(
+    r"[ \t>\ufeff]*(?:(?P<heading>#{1,6}[ \t]+)"
+    r"|(?P<item>(?:[-*+•]|\d{1,3}[.)]|\(?[a-z]\))[ \t]+(?:\[[ xX]\][ \t]+)?))?"
+)
+_UNDERLINE = re.compile(r"\s*([-=~^*_#])\1{2,}\s*$")
+# Table rows, link definitions, directives, shell prompts and lines of HTML.
+_STRUCTURE = re.compile(r"\s*(?:\||\+[-=]{3}|\[[^\]]+\]:\s|\.\. |\$ |<(?!s>)[a-zA-Z/!].*>\s*$)")
+_CODE_SIGNS = re.compile(r"[={}\\|;]\s*$|^\s*(?:#|//)|\s=\s|\w\(|\w=\w", re.MULTILINE)
+_INLINE_CODE = re.compile(r"`[^`]{1,500}`")
+_FINISHED = re.compile(r"[.!?:…][\"'”’)*]*$")
+_LEADS_ON = re.compile(
+    r"\b(?:a|an|the|of|to|in|on|at|by|for|from|with|and|or|but|that|as|is|are|was|Mrs?\.|Dr\.)$"
+)
+_WRAPPED_WIDTHS = range(55, 121)
+
+
+class Prose(NamedTuple):
+    start: int
+    end: int
+    label: bool  # a heading or a list item, which needs no full stop
+
+
+class _Line(NamedTuple):
+    start: int
+    text: str
+
+
+def _text_lines(text: str) -> Iterator[_Line | None]:
+    """Lines that may hold prose, and None for blank lines and fenced code."""
+    front_matter = _FRONT_MATTER.match(text)
+    fence = ""
+    for line in LINE.finditer(text, front_matter.end() if front_matter else 0):
+        content = line[0].rstrip()
+        marker = _FENCE.match(content)
+        if marker and not fence:
+            fence = marker[1]
+        elif marker and marker[1].startswith(fence) and marker.end() == len(content):
+            fence = ""
+        blank = not content.strip("> \t")
+        yield None if marker or fence or blank else _Line(line.start(), content)
+
+
+def _is_code(block: list[_Line]) -> bool:
+    """Indentation marks code in Markdown, but a paragraph in an essay."""
+    first = block[0].text
+    if first.lstrip().startswith(">>>"):
+        return True
+    if not first.startswith(("    ", "\t")):
+        return False
+    text = _INLINE_CODE.sub("", "\n".join(line.text for line in block))
+    prefix = _PREFIX.match(first)
+    reads_as_prose = _FINISHED.search(text[-10:]) or (prefix and prefix["item"])
+    return not reads_as_prose or bool(_CODE_SIGNS.search(text))
+
+
+def _continues(previous: str, line: str) -> bool:
+    """Whether a line carries on the sentence of a hard-wrapped line before it."""
+    if _LEADS_ON.search(previous[-8:]):
+        return True
+    if _FINISHED.search(previous[-10:]):
+        return False
+    return not line[:1].isupper() or len(previous) in _WRAPPED_WIDTHS
+
+
+def _block_prose(block: list[_Line]) -> Iterator[Prose]:
+    current: Prose | None = None
+    previous = ""  # the line that the next may continue
+    for start, line in block:
+        prefix = _PREFIX.match(line)
+        assert prefix
+        end = start + len(line)
+        if underline := _UNDERLINE.match(line) or _STRUCTURE.match(line):
+            if current:
+                yield current._replace(label=current.label or underline.re is _UNDERLINE)
+            current, previous = None, ""
+        elif (
+            current
+            and previous
+            and not prefix.lastgroup
+            and _continues(previous, line[prefix.end() :])
+        ):
+            current, previous = current._replace(end=end), line
+        else:
+            if current:
+                yield current
+            current = Prose(start + prefix.end(), end, label=bool(prefix.lastgroup))
+            previous = "" if prefix["heading"] else line
+    if current:
+        yield current
+
+
+def prose(text: str) -> Iterator[Prose]:
+    """The stretches of text to correct, in order. No sentence crosses from one to the next."""
+    for has_text, lines in groupby(_text_lines(text), bool):
+        block = [line for line in lines if line]
+        if has_text and not _is_code(block):
+            yield from _block_prose(block)

@@ -1,0 +1,64 @@
+"""Reading a system's output, raw or tokenised, in the tokens of its source."""
+
+import re
+from collections.abc import Sequence
+
+from rapidfuzz.distance import Indel
+
+from gec_ensemble.edits.edit import Tokens
+from gec_ensemble.text.sentences import Sentence
+from gec_ensemble.text.tokens import STRAIGHT, raw_tokens, spacy_split
+
+_ATOM = re.compile(r"\w+|\W")
+_GLUED = re.compile(r"\w[\"')]*[.,!?;:][\"')]*$")
+_PUNCTUATION = set(".,!?;:")
+
+
+def _atoms(tokens: Sequence[str]) -> tuple[list[str], list[bool]]:
+    """The smallest units of some tokens, and whether each one starts a token."""
+    atoms: list[str] = []
+    starts: list[bool] = []
+    for token in tokens:
+        parts = [a for word in spacy_split(token.translate(STRAIGHT)) for a in _ATOM.findall(word)]
+        atoms += parts
+        starts += [True] + [False] * (len(parts) - 1)
+    return atoms, starts
+
+
+def output_tokens(output: str, source: Sentence) -> Tokens:
+    """Wherever the output differs from the source only in spacing, it takes the source's tokens."""
+    if output.split() == source.written.split():
+        return source.tokens
+    if source.tokenized:
+        known = set(source.tokens)
+        tokens = [t for c in output.split() for t in ((c,) if c in known else spacy_split(c))]
+    else:
+        tokens = [token for token, _ in raw_tokens(output)]
+    (old, old_starts), (new, starts) = _atoms(source.tokens), _atoms(tokens)
+    # Atoms are compared with straight quotes, but written as the source or the output has them.
+    spelt_old, spelt = _respell(old, source.tokens), _respell(new, tokens)
+    for i, j, size in Indel.opcodes(old, new).as_matching_blocks():
+        spelt[j : j + size] = spelt_old[i : i + size]
+        if size:
+            starts[j + 1 : j + size] = old_starts[i + 1 : i + size]
+    return tuple("".join(" " * s + atom for s, atom in zip(starts, spelt, strict=True)).split())
+
+
+def _respell(atoms: list[str], tokens: Sequence[str]) -> list[str]:
+    text, position, spelt = "".join(tokens), 0, []
+    for atom in atoms:
+        spelt.append(text[position : position + len(atom)])
+        position += len(atom)
+    return spelt
+
+
+def first_untokenized(sources: Sequence[Tokens], outputs: Sequence[str]) -> int | None:
+    """If the outputs are raw text although their sources are tokenised, the first that shows it."""
+    raw = []
+    for index, (source, output) in enumerate(zip(sources, outputs, strict=True)):
+        words = set(output.split())
+        lost_spacing = _PUNCTUATION.isdisjoint(words) and not _PUNCTUATION.isdisjoint(source)
+        if lost_spacing and any(map(_GLUED.search, words.difference(source))):
+            raw.append(index)
+    # Tokenised systems slip now and then, and the official scorers count that against them.
+    return raw[0] if len(raw) > 0.02 * len(sources) else None

@@ -1,0 +1,84 @@
+"""Text that no edit may touch."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+import regex
+
+from gec_ensemble.edits.edit import Edit
+from gec_ensemble.errors import GecError
+from gec_ensemble.text.sentences import Sentence
+from gec_ensemble.text.tokens import IDENTIFIER, MAX_WORD, VERBATIM, Span
+
+_LATIN = regex.compile(r"\p{Latin}")
+# Other scripts, emoji and invisible characters, which English models would only delete.
+_FOREIGN = regex.compile(r"[^\p{Latin}\p{P}\p{Sc}\x20-\x7e\u0300-\u036f´]|^<.+>$|^&.+;$")
+_PATTERN_SIGNS = set("\\[*?|^{")
+_SECONDS_PER_SENTENCE = 2
+
+
+def is_english(sentence: Sentence) -> bool:
+    return any(map(_LATIN.search, sentence.tokens))
+
+
+def as_pattern(item: str | re.Pattern[str]) -> str:
+    """A compiled pattern in the form that a config stores."""
+    if isinstance(item, str):
+        return item
+    letters = {"i": re.I, "m": re.M, "s": re.S, "x": re.X, "a": re.A}
+    return f"(?{''.join(k for k, flag in letters.items() if item.flags & flag)}){item.pattern}"
+
+
+def _compile(item: str) -> Iterator[str]:
+    """A string protects itself as a word; one with a pattern's signs protects its matches too."""
+    yield rf"(?i:(?<!\w){regex.escape(' '.join(item.split()), literal_spaces=True)}(?!\w))".replace(
+        " ", r"\s+"
+    )
+    if _PATTERN_SIGNS & set(item):
+        yield item.removeprefix("(?)")
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_opaque(token: str) -> bool:
+    return len(token) > MAX_WORD or bool(_FOREIGN.search(token) or IDENTIFIER.fullmatch(token))
+
+
+class Protection:
+    def __init__(self, items: Iterable[str], *, links_and_code: bool) -> None:
+        self._patterns = [VERBATIM] if links_and_code else []
+        for item in items:
+            try:
+                self._patterns += map(regex.compile, _compile(item))
+            except regex.error as error:
+                raise GecError(f"protect: {item!r:.80} is no valid pattern: {error}.") from None
+
+    def _matches(self, sentence: Sentence) -> Iterator[Span]:
+        start, end = sentence.span
+        text = sentence.text[start:end]
+        for pattern in self._patterns:
+            try:
+                for match in pattern.finditer(text, timeout=_SECONDS_PER_SENTENCE):
+                    if match[0]:
+                        yield start + match.start(), start + match.end()
+            except TimeoutError:
+                raise GecError(
+                    f"protect: {pattern.pattern!r:.80} is too slow. Simplify it."
+                ) from None
+
+    def locks(self, sentence: Sentence) -> list[Edit]:
+        """Stand-ins for the protected tokens: an edit that conflicts with one is dropped."""
+        spans, size = sentence.spans, len(sentence.tokens)
+        locked = [
+            (
+                bisect_right(spans, start, key=lambda s: s[1]),
+                bisect_left(spans, end, key=lambda s: s[0]),
+            )
+            for start, end in self._matches(sentence)
+        ]
+        if not sentence.tokenized:
+            locked += [(i, i + 1) for i, token in enumerate(sentence.tokens) if _is_opaque(token)]
+        if sentence.label:
+            locked.append((size, size))
+        return [Edit(start, end, "") for start, end in locked]
