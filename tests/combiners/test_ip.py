@@ -58,22 +58,25 @@ def test_the_papers_optima_and_selections(data, name, optimum, agreement):
     assert sum(same) >= agreement
 
 
-SOURCES = ["However he go home .", "He like cat ."]
+SOURCES = ["However he goes home .", "She want cats .", "We left early ."]
 OUTPUTS = {
-    "commas": ["However , he going home .", "He like cat ."],
-    "verbs": ["However he goes , home .", "He likes cat ."],
+    "commas": ["However , he goes home .", "She want cats .", "We leaves early ."],
+    "verbs": ["However he goes home .", "She wants cats .", "We left , early ."],
 }
 
 
 def test_each_type_goes_to_its_best_system_in_any_order(tmp_path):
-    gold = [
-        m2(SOURCES[0], (1, 1, ",", "Mec"), (2, 3, "goes", "SVA")),
-        m2(SOURCES[1], (1, 2, "likes", "SVA")),
-    ]
-    gec_ensemble.fit(SOURCES, OUTPUTS, gold, "ip", reference_format="m2").save_pretrained(tmp_path)
-    source = ["However she go out now ."]
-    outputs = {"verbs": ["However she goes out today ."], "commas": ["However , she go out now ."]}
+    gold = [m2(SOURCES[0], (1, 1, ",", "Mec")), m2(SOURCES[1], (1, 2, "wants", "SVA"))]
+    gold.append(m2(SOURCES[2]))
+    fitted = gec_ensemble.fit(SOURCES, OUTPUTS, gold, "ip", reference_format="m2")
+    assert fitted.method.counts["M:PUNCT"] == [(1, 0, 0), (0, 1, 1)]  # the gold was retyped
+    fitted.save_pretrained(tmp_path)
+    source = ["However she want dogs now ."]
+    outputs = {
+        "verbs": ["However she wants dogs , now ."],
+        "commas": ["However , she want dogs now ."],
+    }
     (result,) = gec_ensemble.combine(source, outputs, ensemble=tmp_path, tokenized=True)
-    assert result["corrected_text"] == "However , she goes out today ."
+    assert result["corrected_text"] == "However , she wants dogs now ."
     with pytest.raises(gec_ensemble.GecError, match="fitted on the systems commas, verbs"):
         gec_ensemble.combine(source, {"verbs": source, "other": source}, ensemble=tmp_path)

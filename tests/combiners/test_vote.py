@@ -11,6 +11,14 @@ def test_commas_at_different_places_do_not_agree():
     assert combined(SOURCE, "So , he go home now .", "So he go home , now .", SOURCE) == SOURCE
 
 
+@pytest.mark.parametrize(("systems", "needed"), [(1, 1), (2, 2), (3, 2), (4, 2), (5, 3), (6, 3)])
+def test_the_default_threshold(systems, needed):
+    def passes(votes):
+        return combined("a b", *["a c"] * votes, *["a b"] * (systems - votes)) == "a c"
+
+    assert passes(needed) and not passes(needed - 1)
+
+
 def from_m2(*systems, **options):
     outputs = {str(n): [m2("a b c d", *edits)] for n, edits in enumerate(systems)}
     return gec_ensemble.combine(["a b c d"], outputs, output_format="m2", **options)[0]
@@ -23,7 +31,7 @@ def from_m2(*systems, **options):
         ([[(1, 3, "Y")], [(0, 2, "X")]], "X c d"),
         ([[(1, 1, "X")], [(1, 1, "Y")]], "a X b c d"),
         ([[(1, 1, "Y"), (1, 1, "X")]], "a Y X b c d"),
-        ([[(2, 2, "X")], [(1, 3, "Y")]], "a Y d"),
+        ([[(2, 2, "X")], [(1, 3, "Y")]], "a b X c d"),
         ([[(1, 1, "X")], [(1, 2, "Y")]], "a X Y c d"),
         ([[(0, 1, "-NONE-"), (1, 2, "b", "UNK")]], "b c d"),
     ],

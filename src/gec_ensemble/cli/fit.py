@@ -15,7 +15,7 @@ def fit(
     method: Annotated[str, Option(help="learned or ip.")] = "learned",
     judge: Annotated[
         bool | None,
-        Option("--judge/--no-judge", help="learned: let models read each edit in its sentence."),
+        Option("--judge/--no-judge", help="learned: let a tagger read each edit in its sentence."),
     ] = None,
     beta: o.Beta = None,
     tokenized: o.Tokenized = False,

@@ -4,6 +4,7 @@ import hashlib
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -31,7 +32,8 @@ class Job:
     def run(self, ensemble: "Ensemble", batch_size: int | None) -> None:
         from accelerate import PartialState
 
-        state = PartialState()
+        # The processes only wait for each other, which needs no GPU backend, and may take long.
+        state = PartialState(cpu=True, timeout=timedelta(days=7))
         correct = ensemble.corrector(typed=self.output_format.shows_types, batch_size=batch_size)
         if state.num_processes == 1:
             return self._write(correct)

@@ -12,9 +12,9 @@ Choice = dict[Edit, float]  # compatible edits in source order, with their score
 
 
 def winners(scores: Mapping[Edit, float], at_least: float = 0) -> Choice:
-    """Of conflicting edits, the one with the higher score wins; then the earlier, the shorter."""
+    """Of conflicting edits, the one with the higher score wins; then the smaller, the earlier."""
     passed = (edit for edit, score in scores.items() if score >= at_least - ROUNDING)
-    return {e: scores[e] for e in compatible(sorted(passed, key=lambda e: (-scores[e], e)))}
+    return {e: scores[e] for e in compatible(sorted(passed, key=lambda e: (-scores[e], e.size, e)))}
 
 
 class Ballot(NamedTuple):
@@ -30,7 +30,7 @@ class Ballot(NamedTuple):
 class Poll:
     source: Tokens
     ballots: list[Ballot]
-    evidence: dict[Edit, list[float]] = field(default_factory=dict)  # from a judge
+    evidence: dict[Edit, dict[str, float]] = field(default_factory=dict)  # from a judge
 
     def support(self, weights: Sequence[float]) -> dict[Edit, float]:
         """Each proposed edit's votes. An edit has the type that its first proposer gave it."""

@@ -25,7 +25,8 @@ class Vote(Weighted):
         return list(names)
 
     def threshold(self, weights: Sequence[float]) -> float:
-        return self.min_votes or majority(weights)
+        """Half of the votes measured best, except for two systems, where half is their union."""
+        return self.min_votes or (sum(weights) / 2 if len(weights) > 2 else majority(weights))
 
     def choose(self, polls: Sequence[Poll], names: Sequence[str]) -> list[Choice]:
         weights = self.weights_of(names)

@@ -15,6 +15,11 @@ class Edit:
     replacement: str
     type: str = field(default="", compare=False)
 
+    @property
+    def size(self) -> int:
+        """The tokens removed and added."""
+        return self.end - self.start + len(self.replacement.split())
+
     def conflicts(self, other: "Edit") -> bool:
         """Spans overlap, both insert at one place, or one inserts strictly inside the other."""
         if self.start == self.end == other.start == other.end:

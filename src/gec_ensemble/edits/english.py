@@ -1,10 +1,11 @@
 """ERRANT's spaCy model: the installed one, or a pinned copy fetched once."""
 
 import os
+import sys
 import tempfile
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
-from importlib.util import find_spec
+from importlib.util import find_spec, module_from_spec
 from pathlib import Path
 from typing import Any
 
@@ -64,5 +65,11 @@ def annotator() -> Any:
     import errant
     import spacy
 
+    # ERRANT reads its UTF-8 word list in the locale's encoding, so give that module another `open`.
+    spec = find_spec("errant.en.classifier")
+    if spec and spec.loader and spec.name not in sys.modules:
+        classifier = sys.modules[spec.name] = module_from_spec(spec)
+        vars(classifier)["open"] = partial(open, encoding="utf-8")
+        spec.loader.exec_module(classifier)
     model = MODEL if find_spec(MODEL) else _cached_model()
     return errant.load("en", spacy.load(model, exclude=["ner", "senter"]))

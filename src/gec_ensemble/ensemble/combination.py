@@ -1,7 +1,7 @@
 """From the systems' outputs to corrected sentences: the path that every interface shares."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gec_ensemble.combiners.learned import Learned
 from gec_ensemble.combiners.poll import Ballot, Poll
@@ -11,6 +11,7 @@ from gec_ensemble.edits.error_types import FULL_TYPES, levels
 from gec_ensemble.edits.extraction import Extractor
 from gec_ensemble.ensemble.config import EnsembleConfig
 from gec_ensemble.errors import GecError
+from gec_ensemble.hub import Hub
 from gec_ensemble.parallel import map_chunks
 from gec_ensemble.text.correction import Chosen, CorrectedSentence
 from gec_ensemble.text.protection import Protection
@@ -27,8 +28,20 @@ class Proposals(NamedTuple):
 
 
 class Combination:
-    def __init__(self, config: EnsembleConfig, names: Sequence[str], *, guard_links: bool) -> None:
-        """`names` are the systems in the order that `Proposals` lists them."""
+    def __init__(
+        self,
+        config: EnsembleConfig,
+        names: Sequence[str],
+        *,
+        guard_links: bool,
+        hub: Hub = Hub(),
+        device: Any = None,
+    ) -> None:
+        """`names` are the systems in the order that `Proposals` lists them.
+
+        `hub` and `device` are for the judge, if the method has one.
+        """
+        self._hub, self._device = hub, device
         self._method, self._names = config.method, names
         self._protection = Protection(config.protect, links_and_code=guard_links)
         self._ignored = set(config.ignore_types)
@@ -42,9 +55,9 @@ class Combination:
         annotator()  # loaded once, before the fork
         polls = map_chunks(lambda chunk: self._polls(chunk, Extractor()), rows)
         if self._needs_judge():
-            from gec_ensemble.ensemble.judging import add_evidence  # nothing else needs torch
+            from gec_ensemble.ensemble.judging import add_evidence, load_judge  # they need torch
 
-            add_evidence(polls, len(self._names))
+            add_evidence(polls, len(self._names), load_judge(self._hub, self._device))
         return polls
 
     def correct(self, rows: Sequence[Proposals], *, typed: bool) -> list[CorrectedSentence]:

@@ -76,6 +76,8 @@ class EnsembleConfig(Settings):
         kept = dict(self.method) if name == self.method.name else {}
         if isinstance(self.method, Weighted) and issubclass(METHODS.get(name, Method), Weighted):
             kept["weights"] = self.method.weights  # they describe the members, not the method
+        if kept.get("systems") and given.get("judge", kept.get("judge")) != kept.get("judge"):
+            kept["systems"] = []  # it has to be fitted again
         method = parse_method({**kept, **given, "name": name})
         changed = self.parse({**dict(self), **own, "method": method}, "The ensemble")
         return changed if changed == self else changed.model_copy(update={"scores": {}})

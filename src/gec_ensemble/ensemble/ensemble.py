@@ -16,6 +16,7 @@ from gec_ensemble.ensemble.streaming import Corrector
 from gec_ensemble.errors import GecError, blaming
 from gec_ensemble.formats.files import check_strings
 from gec_ensemble.hub import Hub, Place, Unavailable, bundled_ensemble
+from gec_ensemble.members.batching import check_batch_size
 from gec_ensemble.members.function import FunctionMember
 from gec_ensemble.members.loading import find_member, load_member
 from gec_ensemble.members.placement import place
@@ -53,7 +54,7 @@ class Ensemble:
         model: str | Path | None = None,
         models: Any = None,
         *,
-        hub: Hub = Hub(),  # noqa: B008 (it is frozen)
+        hub: Hub = Hub(),
         revision: str | None = None,
         device: Any = None,
         device_map: Any = None,
@@ -66,6 +67,7 @@ class Ensemble:
         if not isinstance(method, Fitted) or method.systems:  # an unfitted one may yet be fitted
             Combination(self.config, method.order(list(members)), guard_links=True)
         self.placements = place(list(members), device, device_map, dtype)
+        self._hub = hub
         self.members: dict[str, Member] = {}
         self.sources: dict[str, Source] = {}
         self._lock = threading.Lock()  # a user's function need not be thread-safe
@@ -87,6 +89,10 @@ class Ensemble:
             self.sources[name] = find_member(member, hub, folder)
             return load_member(self.sources[name], self.placements[name])
 
+    def _combination(self, config: EnsembleConfig, names: Sequence[str]) -> Combination:
+        device = self.placements[names[0]].device
+        return Combination(config, names, guard_links=True, hub=self._hub, device=device)
+
     def fingerprint(self) -> str:
         """Changes whenever the results could: with the settings, the format or the weights."""
         files = [
@@ -103,7 +109,7 @@ class Ensemble:
         formats = [(p.dtype, p.int8) for p in self.placements.values()]
         return repr((self.config.model_dump_json(), members, files, formats))
 
-    def _composite(self, method: Averaging) -> Tagger:
+    def composite(self, method: Averaging) -> Tagger:
         taggers = [m for m in self.members.values() if isinstance(m, Tagger)]
         if others := [name for name, m in self.members.items() if not isinstance(m, Tagger)]:
             raise GecError(f"The method 'average' needs taggers, and {others[0]} is not one.")
@@ -135,12 +141,13 @@ class Ensemble:
         self, *, typed: bool = True, batch_size: int | None = None, **options: Any
     ) -> Corrector:
         """A function that corrects a batch of sentences under these options."""
+        check_batch_size(batch_size)
         config = self.config.with_options(options)
         names = config.method.order(list(self.members))
         members = {name: self.members[name] for name in names}
         if isinstance(config.method, Averaging):
-            members = dict.fromkeys(names, self._composite(config.method))
-        combination = Combination(config, names, guard_links=True)
+            members = dict.fromkeys(names, self.composite(config.method))
+        combination = self._combination(config, names)
         return lambda sentences: combination.correct(
             self.propose(sentences, members, batch_size), typed=typed
         )
@@ -161,6 +168,6 @@ class Ensemble:
             whole_sentence(s, tokenized=tokenized) for s in check_strings(sources, "sources")
         ]
         gold = gold_for(sentences, references, reference_format)
-        combination = Combination(config, names, guard_links=True)
+        combination = self._combination(config, names)
         polls = combination.polls(self.propose(sentences, self.members, batch_size))
         self.config = fit_config(config, polls, gold, names)

@@ -56,7 +56,9 @@ class GecPipeline(Pipeline):
     ) -> None:
         # Every user of transformers.pipelines imports this module, so the weight comes here.
         from gec_ensemble.ensemble.ensemble import Ensemble
+        from gec_ensemble.members.batching import check_batch_size
 
+        check_batch_size(batch_size)
         given = model.arguments
         self._hub = Hub(
             given.get("token"),

@@ -1,6 +1,7 @@
 """Registering the task, and steering `transformers.pipeline` past what doesn't fit an ensemble."""
 
 import logging
+import os
 from types import ModuleType
 from typing import Any
 
@@ -53,7 +54,10 @@ class _ConfigLoader(wrapt.ObjectProxy):  # type: ignore[type-arg]
 
 
 def _skip_hub(original: Any, _: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-    return None if args and _is_ours(args[0]) else original(*args, **kwargs)
+    """A bundled name, or a path that doesn't exist, is nothing to look for on the Hub."""
+    name = str(args[0]) if args else ""
+    missing = name.startswith((".", "/", "~")) and not os.path.exists(name)  # noqa: PTH110
+    return None if missing or _is_ours(name) else original(*args, **kwargs)
 
 
 def register(pipelines: ModuleType) -> None:

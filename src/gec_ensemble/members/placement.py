@@ -1,5 +1,6 @@
 """Where a member runs, and in which number format."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -32,9 +33,9 @@ def has_native_bfloat16(device: torch.device) -> bool:
 
 def _device(name: Any) -> torch.device:
     if name is None:
-        from accelerate import PartialState
-
-        return torch.device(PartialState().device)
+        accelerator = torch.accelerator.current_accelerator(check_available=True)
+        rank = int(os.environ.get("LOCAL_RANK", 0))  # `accelerate launch` sets it
+        name = torch.device(accelerator.type, rank) if accelerator else "cpu"
     try:
         device = torch.device("cpu" if name == -1 else name)
         torch.empty(0, device=device)

@@ -14,6 +14,7 @@ _TP, _FP, _FN = Counts(tp=1), Counts(fp=1), Counts(fn=1)
 
 
 class Comparison(NamedTuple):
+    reference: Sequence[Edit]
     counts: Counts
     outcomes: list[tuple[str, Counts]]  # each edit's type, and what it counted as
 
@@ -37,7 +38,7 @@ def _compare(hypothesis: Sequence[Edit], reference: Sequence[Edit], mode: Mode) 
     made, wanted = _keyed(hypothesis, mode), _keyed(reference, mode)
     outcomes = [(t, _TP if key in made else _FN) for key, types in wanted.items() for t in types]
     outcomes += [(t, _FP) for key, types in made.items() if key not in wanted for t in types]
-    return Comparison(total(outcome for _, outcome in outcomes), outcomes)
+    return Comparison(reference, total(outcome for _, outcome in outcomes), outcomes)
 
 
 def _rank(counts: Counts, so_far: Counts, beta: float) -> tuple[float, int, int, int]:

@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from gec_ensemble.edits.edit import Tokens
+from gec_ensemble.members.tagger.labelling import Rendering, align, first_pass
 from gec_ensemble.members.tagger.tags import KEEP, UNKNOWN, apply_tags
 from gec_ensemble.members.tagger.verbs import dictionary_form
-from gec_ensemble.training.alignment import Rendering, align, first_pass
 
 
 class Examples:

@@ -3,9 +3,10 @@
 import json
 from pathlib import Path
 
-from safetensors.torch import save_file
+from safetensors.torch import save
+from torch import Tensor
 
-from gec_ensemble.formats.files import write_text
+from gec_ensemble.formats.files import replacing, write_text
 from gec_ensemble.hub import Place
 from gec_ensemble.members.tagger.layouts import OWN_LENGTH, AdapterConfig, load_tokenizer
 from gec_ensemble.members.tagger.pieces import START
@@ -16,6 +17,12 @@ def _name(encoder: Place) -> str:
     return encoder.repo or str(encoder.path.resolve())
 
 
+def _write_weights(tensors: dict[str, Tensor], folder: Path) -> None:
+    plain = {name: tensor.detach().contiguous().cpu() for name, tensor in tensors.items()}
+    with replacing(folder / "model.safetensors") as file:
+        file.write(save(plain, {"format": "pt"}))
+
+
 def save_adapter(learner: Learner, tags: list[str], encoder: Place, folder: Path) -> None:
     tensors = {"start": learner.encoder.get_input_embeddings().weight[-1]}
     for name, weight in learner.named_parameters():
@@ -23,9 +30,7 @@ def save_adapter(learner: Learner, tags: list[str], encoder: Place, folder: Path
             name = name.removeprefix("encoder.").replace("lora_A.default.weight", "lora_down")
             name = name.replace("lora_B.default.weight", "lora_up")
             tensors[name] = weight * LORA_SCALE if name.endswith("lora_up") else weight
-    save_file(
-        {k: t.detach().half().cpu() for k, t in tensors.items()}, folder / "model.safetensors"
-    )
+    _write_weights({name: tensor.half() for name, tensor in tensors.items()}, folder)
     config = AdapterConfig(encoder=_name(encoder), encoder_revision=encoder.revision, tags=tags)
     write_text(folder / "config.json", config.model_dump_json() + "\n")
 
@@ -35,8 +40,8 @@ def save_whole(learner: Learner, tags: list[str], encoder: Place, folder: Path) 
     tensors = {}
     for name, weight in learner.named_parameters():
         part, _, rest = name.partition(".")
-        tensors[f"{names[part]}.{rest}"] = weight.detach().contiguous().cpu()
-    save_file(tensors, folder / "model.safetensors", {"format": "pt"})
+        tensors[f"{names[part]}.{rest}"] = weight
+    _write_weights(tensors, folder)
     tokenizer = load_tokenizer(encoder.path)
     tokenizer.add_tokens([START], special_tokens=True)
     tokenizer.save_pretrained(folder)

@@ -1,0 +1,66 @@
+"""Each pool of systems on BEA-dev, ready to combine and to score."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+from common import BUILD, STARTER, data, lines, pool, write_lines
+
+from gec_ensemble.combiners.poll import Poll
+from gec_ensemble.edits.edit import Edit, apply_edits
+from gec_ensemble.ensemble.combination import Combination
+from gec_ensemble.ensemble.config import EnsembleConfig
+from gec_ensemble.ensemble.outputs import ensemble_config, proposals
+from gec_ensemble.formats.m2 import parse_m2
+from gec_ensemble.scoring.score import References, Scoring, score
+
+SOURCES = lines(data("bea-dev/source.txt"))
+BLOCKS = parse_m2(lines(data("bea-dev/gold.m2")), "gold")
+GOLD = [block.references() for block in BLOCKS]
+HALF = len(SOURCES) // 2
+
+
+@cache
+def _starter(dtype: str):
+    from gec_ensemble.ensemble.ensemble import Ensemble
+
+    return Ensemble("starter", dtype=dtype)
+
+
+def starter_output(name: str, dtype: str = "auto") -> Path:
+    """A member's output, or the average's. Delete the build folder to make them anew."""
+    path = BUILD / f"starter-{dtype}" / f"{name}.txt"
+    if not path.exists():
+        from gec_ensemble.combiners.average import Averaging
+
+        ensemble = _starter(dtype)
+        tagger = ensemble.composite(Averaging()) if name == "average" else ensemble.members[name]
+        write_lines(path, list(map(" ".join, tagger.correct([b.source for b in BLOCKS]))))
+    return path
+
+
+def outputs(name: str, dtype: str = "auto") -> dict[str, list[str]]:
+    if name == "starter":
+        return {m: lines(starter_output(m, dtype)) for m in ensemble_config(STARTER).members}
+    return {path.stem: lines(path) for path in pool(name)}
+
+
+def polls(systems: Mapping[str, list[str]], **options: object) -> list[Poll]:
+    config = EnsembleConfig().with_options({"method": "learned", **options})
+    rows = proposals(SOURCES, systems, list(systems), tokenized=True)
+    return Combination(config, list(systems), guard_links=False).polls(rows)
+
+
+def texts(choices: Iterable[Iterable[Edit]]) -> list[str]:
+    return [
+        " ".join(apply_edits(b.source, edits)) for b, edits in zip(BLOCKS, choices, strict=True)
+    ]
+
+
+def scores(systems: Mapping[str, Sequence[str]], **options: object) -> dict[str, dict]:
+    """Scored as text, as anyone else would score them."""
+    return dict(zip(systems, score(systems, References(BLOCKS), Scoring(**options)), strict=True))
+
+
+def cell(result: dict) -> str:
+    return " / ".join(f"{100 * result[key]:.2f}" for key in ("precision", "recall", "f05"))

@@ -1,0 +1,166 @@
+import json
+import pickle
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from safetensors.torch import load_file, save_file
+from support import AGREEMENT, gec
+
+from gec_ensemble import GecError
+from gec_ensemble.members import placement
+from gec_ensemble.members.tagger.network import Network
+from gec_ensemble.members.tagger.windows import windows
+
+TEXT, CORRECT = "He go every days.", "He goes every day."
+
+
+def corrected(*models, **options):
+    return gec(*models, **options)(TEXT)["corrected_text"]
+
+
+@pytest.mark.parametrize("layout", ["gector", "classifier"])
+@pytest.mark.parametrize("dtype", ["auto", "float32", torch.bfloat16, "float16"])
+def test_layouts_and_number_formats(tagger, layout, dtype):
+    assert corrected(tagger(AGREEMENT, layout=layout), dtype=dtype) == CORRECT
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({}, CORRECT),
+        ({"threshold": 0.75}, TEXT),
+        ({"keep_bias": 0.55}, CORRECT),
+        ({"keep_bias": 0.65}, TEXT),
+    ],
+)
+def test_keep_bias_and_threshold(tagger, options, expected):
+    assert corrected({"model": tagger(AGREEMENT, confidence=0.7), **options}) == expected
+
+
+def test_the_error_head_can_veto_a_sentence(tagger):
+    assert corrected(tagger(AGREEMENT, detects=False)) == TEXT
+
+
+def test_only_changed_sentences_are_tagged_again(tagger, monkeypatch):
+    seen, original = [], Network.logits
+    monkeypatch.setattr(Network, "logits", lambda self, b: seen.extend(b) or original(self, b))
+    model = gec(tagger({"go": "$REPLACE_went", "went": "$REPLACE_left"}))
+    results = model(["We go", "Fine", "We go"])
+    assert [result["corrected_text"] for result in results] == ["We left", "Fine", "We left"]
+    assert sorted(map(" ".join, seen)) == ["Fine", "We go", "We left", "We went"]
+
+
+def test_averaging_aligns_labels_by_their_text(tagger):
+    sure = tagger({"go": "$REPLACE_goes", "days": "$REPLACE_day"}, "sure", confidence=0.95)
+    other = tagger(
+        {"days": "$REPLACE_day", "go": "$REPLACE_went"},
+        "other",
+        confidence=0.7,
+        layout="classifier",
+    )
+    model = gec(sure, other, method="average", threshold=0.4)
+    assert model(TEXT)["corrected_text"] == CORRECT
+    assert model(TEXT, weights=[1, 9])["corrected_text"] == "He went every day."
+    assert model(TEXT, threshold=0.7)["corrected_text"] == "He go every day."
+    with pytest.raises(GecError, match="needs taggers, and list is not one"):
+        corrected(sure, list, method="average")
+
+
+@given(st.lists(st.integers(1, 40), max_size=60), st.integers(40, 90))
+def test_windows_cover_each_word_once_and_fit(sizes, capacity):
+    found = list(windows(sizes, capacity))
+    assert (found[0].first, found[-1].last) == (0, len(sizes))
+    assert all(a.last == b.first for a, b in pairwise(found))
+    for window in found:
+        assert window.start <= window.first <= window.last <= window.end
+        assert sum(sizes[window.start : window.end]) <= capacity
+
+
+def test_running_out_of_memory_halves_the_batch(tagger, monkeypatch):
+    original = Network.logits
+
+    def cramped(self, batch):
+        if len(batch) > 2:
+            raise torch.OutOfMemoryError
+        return original(self, batch)
+
+    monkeypatch.setattr(Network, "logits", cramped)
+    results = gec(tagger(AGREEMENT))([f"He go {n}." for n in range(9)])
+    assert [r["corrected_text"] for r in results] == [f"He goes {n}." for n in range(9)]
+
+
+def test_a_cpu_without_bfloat16_defaults_to_float32(monkeypatch):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx2": True})
+    assert placement.place(["a"], "cpu", None, None)["a"].dtype == torch.float32
+    with pytest.raises(GecError, match="needs a CPU with VNNI"):
+        placement.place(["a"], "cpu", None, "int8")
+
+
+def test_device_map_spreads_members(monkeypatch):
+    monkeypatch.setattr(torch.accelerator, "device_count", lambda: 2)
+    monkeypatch.setattr(placement, "_device", lambda index: torch.device("cuda", index))
+    placed = placement.place("abc", None, "auto", "float16")
+    assert [p.device.index for p in placed.values()] == [0, 1, 0]
+    placed = placement.place("ab", None, {"a": 1, "b": 0}, "float16")
+    assert [p.device.index for p in placed.values()] == [1, 0]
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("options", [{}, {"device": 0}, {"device_map": "auto"}])
+def test_on_a_gpu(tagger, options):
+    model = gec(tagger(AGREEMENT), **options)
+    assert (model.device.type, model(TEXT)["corrected_text"]) == ("cuda", CORRECT)
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda w: w.pop("bert.encoder.layer.0.output.dense.bias"), "lack encoder.layer.0.output"),
+        (lambda w: w.pop("d_proj_layer.weight"), "lack d_proj_layer.weight"),
+        (
+            lambda w: w.update({"bert.encoder.layer.1.x": torch.ones(1)}),
+            "no place for encoder.layer.1",
+        ),
+        (
+            lambda w: w.update({"label_proj_layer.weight": torch.ones(9, 32)}),
+            r"tag head has the shape \[9, 32\]",
+        ),
+    ],
+)
+def test_weights_that_do_not_fit_are_refused(tagger, damage, message):
+    path = Path(tagger(AGREEMENT, "mine"), "model.safetensors")
+    weights = {name: weight.clone() for name, weight in load_file(path).items()}
+    damage(weights)
+    save_file(weights, path)
+    with pytest.raises(GecError, match=f"The member mine: .*{message}"):
+        gec(str(path.parent))
+
+
+def test_a_checkpoint_runs_no_code(tagger, tmp_path):
+    class Touch:
+        def __reduce__(self):
+            return Path.touch, (tmp_path / "ran",)
+
+    folder = Path(tagger(AGREEMENT))
+    (folder / "model.safetensors").unlink()
+    (folder / "pytorch_model.bin").write_bytes(pickle.dumps(Touch(), protocol=2))
+    with pytest.raises(GecError, match="holds more than tensors"):
+        gec(str(folder))
+    (folder / "code.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    (folder / "config.json").write_text(
+        json.dumps({"model_type": "x", "auto_map": {"AutoConfig": "code.X"}})
+    )
+    with pytest.raises(GecError, match="The member tagger"):
+        gec(str(folder))
+    assert not (tmp_path / "ran").exists()
+
+
+def test_options_must_suit_the_member(tagger, file):
+    with pytest.raises(GecError, match="'prompt' does not apply to a tagger"):
+        gec({"model": tagger(AGREEMENT), "prompt": "{text}"})
+    with pytest.raises(GecError, match=r"'encoder', 'labels'"):
+        gec(file("bert.th", b""))
