@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import subprocess
 import sys
 import time
@@ -59,3 +60,11 @@ def machine() -> str:
     gpu = f", {torch.cuda.get_device_name()}" if torch.cuda.is_available() else ""
     cpu = torch.cpu.get_capabilities().get("cpu_name", platform.machine())
     return f"{cpu}, {os.cpu_count()} cores{gpu}, torch {torch.__version__}"
+
+
+def detokenized(sentence: str) -> str:
+    """Tokenised text as a person would have typed it."""
+    text = re.sub(r'" (.*?) "', r'"\1"', sentence)
+    return re.sub(
+        r" (?=[.,;:!?)%]|n't\b|'(?:s|re|ve|ll|d|m)\b)|(?<=[($]) | (?=- )|(?<= -) ", "", text
+    )

@@ -20,9 +20,9 @@ FOLDER = BUILD / "errant"
 
 
 def errant_parallel(*systems: Path, out: Path) -> float:
-    """The official command, given our copy of its spaCy model and, like us, spared torch."""
+    """The official command, given our copy of its spaCy model."""
     code = (
-        "import sys; sys.modules['torch'] = None; import spacy; load = spacy.load;"
+        "import spacy; load = spacy.load;"
         f"spacy.load = lambda name, **k: load({str(annotator().nlp.path)!r}, **k);"
         "from errant.commands.parallel_to_m2 import main; main()"
     )
@@ -35,7 +35,8 @@ def errant_parallel(*systems: Path, out: Path) -> float:
 
 
 def errant_compare(hypothesis: Path, *flags: str) -> dict[str, list[int]]:
-    code = "import sys; sys.modules['torch'] = None; from errant.commands.compare_m2 import main; main()"
+    code = "import sys; sys.modules['torch'] = None;"
+    code += "from errant.commands.compare_m2 import main; main()"
     command = [sys.executable, "-c", code, "-hyp", hypothesis, "-ref", GOLD, "-cat", "3", *flags]
     rows = map(str.split, subprocess.check_output(command, text=True).splitlines())
     return {r[0]: list(map(int, r[1:4])) for r in rows if len(r) == 7 and r[1].isdigit()}

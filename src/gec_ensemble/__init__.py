@@ -1,4 +1,4 @@
-"""Combine grammatical error correction systems. Importing this registers the pipeline and metric."""
+"""Combine grammatical error correction systems. Importing registers the pipeline and metric."""
 
 from typing import TYPE_CHECKING, Any
 

@@ -96,6 +96,11 @@ class Hub:
 
     def _download(self, repo: str, revision: str | None, weights: bool) -> Path:
         from huggingface_hub import snapshot_download
+        from huggingface_hub.utils.tqdm import tqdm
+
+        class Progress(tqdm):
+            def __init__(self, *args: Any, **kwargs: Any) -> None:
+                super().__init__(*args, **{**kwargs, "delay": 2})  # silent if all is cached
 
         def fetch(patterns: list[str]) -> Path:
             return Path(
@@ -106,6 +111,7 @@ class Hub:
                     token=self.token,
                     cache_dir=self.cache_dir,
                     local_files_only=self.local_files_only,
+                    tqdm_class=Progress,
                 )
             )
 

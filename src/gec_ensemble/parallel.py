@@ -9,9 +9,10 @@ import threading
 import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from typing import Any, TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -27,11 +28,15 @@ def _adopt(job: Callable[[int], list[Any]]) -> None:
     _job = job
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent reports an interrupt, once
     gc.freeze()  # or the collector would copy every page that it shares with the parent
-    threadpool_limits(1, "blas")
 
 
 def _run(start: int) -> list[Any]:
     return _job(start)
+
+
+@cache
+def _thread_pools() -> Any:
+    return ThreadpoolController()
 
 
 def _cores() -> int:
@@ -51,7 +56,8 @@ def map_chunks(
     def job(start: int) -> list[Result]:
         return work(items[start : start + CHUNK])
 
-    with spacy_lock:
+    # More BLAS threads would only compete with the other workers, or with torch.
+    with spacy_lock, _thread_pools().limit(limits=1, user_api="blas"):
         if workers < 2:
             return [result for start in starts for result in job(start)]
         context = multiprocessing.get_context("fork")

@@ -134,7 +134,8 @@ def test_a_closed_pipe_is_quiet_and_the_locale_is_no_matter(file):
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys, gec_ensemble.cli.app; print({'torch', 'spacy', 'numpy', 'pydantic'} & set(sys.modules))"
+    code = "import sys, gec_ensemble.cli.app;"
+    code += "print({'torch', 'spacy', 'numpy', 'pydantic'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code]) == b"set()\n"
 
 

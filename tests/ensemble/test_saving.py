@@ -59,7 +59,7 @@ def test_a_config_fitted_on_files_takes_members_of_the_same_names(tmp_path):
     gec_ensemble.fit(SOURCES, outputs, REFERENCES, "ip").save_pretrained(tmp_path)
     model = gec(model=tmp_path, models={"bad": bad, "good": good})
     assert model(SOURCES[0])["corrected_text"] == "However he goes 0 days."
-    with pytest.raises(GecError, match="Give them as models={'good'"):
+    with pytest.raises(GecError, match=r"Give them as models=\{'good'"):
         gec(model=tmp_path)
     with pytest.raises(GecError, match="is a Python function"):
         model.save_pretrained(tmp_path)

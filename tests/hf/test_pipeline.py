@@ -103,3 +103,8 @@ def test_both_import_orders(first, tmp_path):
         [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True
     )
     assert (done.stdout, done.stderr) == ("{'corrected_text': 'Hi.', 'edits': []} edit_f05\n", "")
+
+
+def test_a_tokenised_sentence_past_the_limit_is_refused_before_any_member_runs():
+    with pytest.raises(GecError, match="over 3,000 tokens"):
+        gec(pytest.fail)("word " * 2_000_000, tokenized=True)

@@ -1,5 +1,7 @@
 import json
 import pickle
+import subprocess
+import sys
 from itertools import pairwise
 from pathlib import Path
 
@@ -8,11 +10,12 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.torch import load_file, save_file
-from support import AGREEMENT, gec
+from support import AGREEMENT, ROOT, gec
 
 from gec_ensemble import GecError
 from gec_ensemble.members import placement
 from gec_ensemble.members.tagger.network import Network
+from gec_ensemble.members.tagger.verbs import with_s, without_s
 from gec_ensemble.members.tagger.windows import windows
 
 TEXT, CORRECT = "He go every days.", "He goes every day."
@@ -39,6 +42,34 @@ def test_layouts_and_number_formats(tagger, layout, dtype):
 )
 def test_keep_bias_and_threshold(tagger, options, expected):
     assert corrected({"model": tagger(AGREEMENT, confidence=0.7), **options}) == expected
+
+
+@pytest.mark.skipif(not torch.cpu.get_capabilities().get("avx512_vnni"), reason="needs VNNI")
+def test_int8_stays_close_to_float32():
+    text = "She have been to school since three year , and she like it ."
+    words = [tuple(text.split())]
+    member = ROOT / "hub_configs/starter/members/roberta-1"
+    with torch.inference_mode():
+        exact, rough = (
+            gec(member, dtype=dtype).ensemble.members["roberta-1"].network(words)[1]
+            for dtype in ("float32", "int8")
+        )
+    assert 0 < (exact - rough).abs().max() < 0.2
+
+
+@pytest.mark.parametrize(
+    ("base", "form"),
+    [
+        ("go", "goes"),
+        ("Do", "Does"),
+        ("have", "has"),
+        ("city", "cities"),
+        ("cat", "cats"),
+        ("zork", "zorks"),
+    ],
+)
+def test_our_own_adapters_spell_their_endings(base, form):
+    assert (with_s(base), without_s(form)) == (form, base)
 
 
 def test_the_error_head_can_veto_a_sentence(tagger):
@@ -164,3 +195,15 @@ def test_options_must_suit_the_member(tagger, file):
         gec({"model": tagger(AGREEMENT), "prompt": "{text}"})
     with pytest.raises(GecError, match=r"'encoder', 'labels'"):
         gec(file("bert.th", b""))
+
+
+def test_a_tagger_runs_without_spacy(tagger):
+    code = f"""import sys
+class Bare:
+    def find_spec(name, *_):
+        if name in ("spacy", "errant"):
+            raise ModuleNotFoundError(name)
+sys.meta_path.insert(0, Bare)
+from gec_ensemble.ensemble.ensemble import Ensemble
+print(Ensemble(models=[{tagger(AGREEMENT)!r}]).members["tagger"].correct([("He", "go")]))"""
+    assert subprocess.check_output([sys.executable, "-c", code]) == b"[('He', 'goes')]\n"

@@ -70,6 +70,8 @@ def test_tags_become_well_formed_text(tagger, script, text, expected):
         "He don’t {} like “it”.",
         "\ufeff\tHe {}\u00a0home 😀.\r\n\r\n  She {}\r\nhome.  \n\n\n",
         "\tAn indented essay {} on\nlike this.\n",
+        "\tHe {} home",
+        "<s> he {} <mask>",
         "Type $DELETE now, $START here, -1, <s> [SEP] <mask> and he {} home.",
         "A \u200b word, and he {} home.",
         "fine " * 600 + "and he {} home",

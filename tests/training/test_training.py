@@ -24,9 +24,8 @@ def test_repeated_passes_of_tags_reach_the_target(source, target):
 
 
 def test_transforms_are_preferred_to_replacements():
-    _, tags = first_pass(
-        align(tuple("she go every day cat".split()), tuple("So She went everyday cats".split()))
-    )
+    pair = ("she go every day cat", "So She went everyday cats")
+    _, tags = first_pass(align(*(tuple(text.split()) for text in pair)))
     assert tags == [
         "$APPEND_So",
         "$TRANSFORM_CASE_CAPITAL",

@@ -1,7 +1,7 @@
 """`gec-ensemble score`."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Annotated, Any
 
 from typer import Option
@@ -23,7 +23,7 @@ def _tables(results: list[dict[str, Any]], beta: float) -> Iterator[list[list[st
             types = ([name, *_cells(row, f_key)] for name, row in result["by_type"].items())
             yield [[result["name"], *header], *types]
     rows = [["System", *header], *([r["name"], *_cells(r, f_key)] for r in results)]
-    extras = {
+    extras: dict[str, Callable[[Any], str]] = {
         "interval": lambda pair: f"{100 * pair[0]:.2f}-{100 * pair[1]:.2f}",
         "p_value": "{:.3f}".format,
         **dict.fromkeys(("above", "level", "below"), str),

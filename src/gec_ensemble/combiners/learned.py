@@ -80,7 +80,9 @@ class Learned(Fitted):
             freedom = np.array([_FREEDOM.get(name.partition("/")[0], 1) for name in columns])
             matrix = np.array([[f.get(name, 0) for name in columns] for _, _, f in rows], float)
             offsets = np.array([_vote_odds(share, len(names)) for _, share, _ in rows])
-            weights = freedom * fit_weights(matrix * freedom, offsets, np.array(labels, float), _trust(len(rows)))
+            weights = freedom * fit_weights(
+                matrix * freedom, offsets, np.array(labels, float), _trust(len(rows))
+            )
             fitted.coefficients.update(zip(columns, weights.round(4).tolist(), strict=True))
         chances = [p for own in described for p in winners(fitted._chances(own)).values()]
         histogram = np.histogram(chances, _BINS, (0, 1))[0].tolist()

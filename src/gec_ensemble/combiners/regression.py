@@ -32,11 +32,11 @@ def _posterior(
     return fit - np.linalg.slogdet(curvature * spread**2)[1] / 2, weights
 
 
-@threadpool_limits.wrap(1, "blas")  # on matrices this small, threads only wait for each other
 def fit_weights(features: Array, offsets: Array, labels: Array, trust: float) -> Array:
     """Weights under a normal prior around zero, whose spread the training data itself chooses.
 
     A `trust` below 1 narrows that spread.
     """
-    spread = max(_SPREADS, key=lambda spread: _posterior(features, offsets, labels, spread)[0])
-    return _posterior(features, offsets, labels, trust * spread)[1]
+    with threadpool_limits(1, "blas"):  # on matrices this small, threads only wait for each other
+        spread = max(_SPREADS, key=lambda spread: _posterior(features, offsets, labels, spread)[0])
+        return _posterior(features, offsets, labels, trust * spread)[1]

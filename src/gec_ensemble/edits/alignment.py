@@ -18,6 +18,7 @@ Grammar = Callable[[int, int], float]
 MAX_CELLS = 10_000_000
 _MOST_GRAMMAR = 0.499 + 0.5
 _MATCH, _SUBSTITUTE, _INSERT, _DELETE = 0, -1, -2, -3  # a transposition is stored as its size
+_OUTSIDE, _UNUSED = array("d", [inf]), array("h", [0])
 
 
 class Aligner:
@@ -40,10 +41,17 @@ class Aligner:
         self._old = [word.lower() for word in source[:n]]
         self._new = [word.lower() for word in target[:m]]
         self._may_transpose = False
+        # The cheapest alignment costs no more than insertions and deletions alone, and each step
+        # away from the diagonal costs 1. So it stays within a band of values of j - i.
+        slack = (Indel.distance(source[start:n], target[start:m]) - abs(m - n)) // 2
+        self._band = min(m - n, 0) - slack, max(m - n, 0) + slack
 
     def steps(self, grammar: Grammar) -> list[Step]:
         """The cheapest alignment, up to the common suffix."""
-        start, table = self._start, self._table(grammar)
+        start, table, whole = self._start, self._table(grammar), (-self._n, self._m)
+        if self._may_transpose and self._band != whole:  # which depends on costs off the best path
+            self._band = whole
+            table = self._table(grammar)
         steps: list[Step] = []
         i, j = self._n, self._m
         while i > start or j > start or i != j:
@@ -57,7 +65,9 @@ class Aligner:
         """ERRANT's edits, if no parse could change the alignment or how it is merged."""
         steps = self.steps(lambda i, j: _MOST_GRAMMAR)
         runs = [list(run) for same, run in groupby(steps, lambda s: s[0] == "M") if not same]
-        if any(len(run) > 1 and {s[0] for s in run} not in ({"I"}, {"D"}) for run in runs):
+        if self._may_transpose or any(
+            len(run) > 1 and {s[0] for s in run} not in ({"I"}, {"D"}) for run in runs
+        ):
             return None
         # An alignment that wins at its own worst against every rival's best always wins.
         own = {(i, j) for op, i, _, j, _ in steps if op == "S"}
@@ -81,9 +91,13 @@ class Aligner:
             word, lower, above = source[i], self._old[i], costs[-1]
             seen_old.add(lower)
             reappears = first_new.get(lower, inf)
-            left = above[0] + 1
+            first, last = max(start, i + self._band[0]), min(self._m, i + self._band[1] + 1)
+            low, high = first - start, last - start
+            left = inf if low else above[0] + 1
             row, moves = [left], []
-            for j, diagonal, up in zip(range(start, self._m), above, above[1:], strict=False):
+            for j, diagonal, up in zip(
+                range(first, last), above[low:high], above[low + 1 : high + 1], strict=True
+            ):
                 if word == target[j]:
                     left, move = diagonal, _MATCH
                 else:
@@ -101,8 +115,8 @@ class Aligner:
                             left, move = cost, size
                 row.append(left)
                 moves.append(move)
-            costs.append(array("d", row))
-            table.append(array("h", moves))
+            costs.append(_OUTSIDE * low + array("d", row) + _OUTSIDE * (self._m - last))
+            table.append(_UNUSED * low + array("h", moves))
         return table
 
     def _transposition(self, i: int, j: int, costs: list["array[float]"]) -> tuple[float, int]:
@@ -110,7 +124,8 @@ class Aligner:
         row, column = i - self._start, j - self._start
         balance = hash(self._old[i]) - hash(self._new[j])
         blocked = False
-        for k in range(1, min(row, column) + 1):
+        affordable = self._band[1] - self._band[0] + 1
+        for k in range(1, min(row, column, affordable) + 1):
             if self._source[i - k] == self._target[j - k]:
                 break
             before = costs[row - k][column - k]

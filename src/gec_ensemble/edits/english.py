@@ -64,6 +64,7 @@ def annotator() -> Any:
     """ERRANT's annotator. Hold `parallel.spacy_lock` while using it."""
     import errant
     import spacy
+    from thinc.backends.numpy_ops import NumpyOps
 
     # ERRANT reads its UTF-8 word list in the locale's encoding, so give that module another `open`.
     spec = find_spec("errant.en.classifier")
@@ -72,4 +73,8 @@ def annotator() -> Any:
         vars(classifier)["open"] = partial(open, encoding="utf-8")
         spec.loader.exec_module(classifier)
     model = MODEL if find_spec(MODEL) else _cached_model()
-    return errant.load("en", spacy.load(model, exclude=["ner", "senter"]))
+    nlp = spacy.load(model, exclude=["ner", "senter"])
+    fast = NumpyOps(use_blis=False)  # NumPy's matrix products are about three times as quick
+    for layer in nlp.get_pipe("tok2vec").model.walk():  # type: ignore[attr-defined]
+        layer.ops = fast
+    return errant.load("en", nlp)

@@ -35,6 +35,12 @@ def parse_method(values: Mapping[str, Any]) -> Method:
     name = values.get("name")
     if not isinstance(name, str) or name not in METHODS:
         raise GecError(f"Unknown method {name!r:.80}. Choose from {', '.join(METHODS)}.")
+    for option in values.keys() - METHODS[name].model_fields.keys():
+        if owners := [other for other in METHODS if option in METHODS[other].model_fields]:
+            raise GecError(
+                f"The method {name!r}: unknown option {option!r}. "
+                f"To use it, choose the method {' or '.join(owners)}."
+            )
     return METHODS[name].parse(values, f"The method {name!r}")
 
 
@@ -71,7 +77,9 @@ class EnsembleConfig(Settings):
         given = {key: value for key, value in options.items() if value is not None}
         if not given:
             return self
-        own = {key: given.pop(key) for key in ("protect", "ignore_types") if key in given}
+        own: dict[str, Any] = {
+            key: given.pop(key) for key in ("protect", "ignore_types") if key in given
+        }
         name = given.pop("method", self.method.name)
         kept = dict(self.method) if name == self.method.name else {}
         if isinstance(self.method, Weighted) and issubclass(METHODS.get(name, Method), Weighted):

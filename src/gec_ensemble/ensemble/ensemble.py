@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -70,7 +71,7 @@ class Ensemble:
         self._hub = hub
         self.members: dict[str, Member] = {}
         self.sources: dict[str, Source] = {}
-        self._lock = threading.Lock()  # a user's function need not be thread-safe
+        self._lock = threading.RLock()  # a user's function need not be thread-safe
         try:
             for name, member in members.items():
                 self.members[name] = self._load(name, member, hub, folder)
@@ -114,7 +115,9 @@ class Ensemble:
         if others := [name for name, m in self.members.items() if not isinstance(m, Tagger)]:
             raise GecError(f"The method 'average' needs taggers, and {others[0]} is not one.")
         network = Average([t.network for t in taggers], method.weights_of(list(self.members)))
-        return Tagger(network, method.keep_bias, method.threshold, method.passes, taggers[0].verbs)
+        return replace(
+            taggers[0], network=network, **method.model_dump(exclude={"name", "weights"})
+        )
 
     def propose(
         self,

@@ -20,6 +20,7 @@ section { display: grid; grid-template-columns: repeat(auto-fit, minmax(20rem, 1
           align-items: start; padding: .5rem 0; border-top: 1px solid #ddd }
 p { margin: 0; white-space: pre-wrap; overflow-wrap: anywhere }
 del { background: #ffe0e0; color: #8a1111 }
+wbr + ins { margin-left: .2em }
 ins { background: #d9f5dd; color: #0b5a1c; text-decoration: none }
 table { font-size: 14px; border-collapse: collapse; table-layout: fixed; width: 100% }
 th { text-align: left; color: #555; font-weight: 500 }
@@ -37,7 +38,7 @@ def _text(text: str) -> str:
 
 def _marked(original: str, chosen: Chosen) -> str:
     sides = (("del", original), ("ins", chosen.change.replacement))
-    return "".join(f"<{tag}>{_text(text)}</{tag}>" for tag, text in sides if text)
+    return "<wbr>".join(f"<{tag}>{_text(text)}</{tag}>" for tag, text in sides if text)
 
 
 def html_report(corrections: Iterable[Correction]) -> Iterator[str]:

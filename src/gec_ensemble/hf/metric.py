@@ -11,7 +11,7 @@ _ABSENT = "\0"  # evaluate refuses None
 
 
 def columns(sources: Any, predictions: Any, references: Any) -> dict[str, list[Any]]:
-    """Checked columns in the module's schema. M2 needs no sources, which are then marked as absent."""
+    """Checked columns in the module's schema. With M2, the sources may be absent."""
     if predictions is None or references is None or isinstance(references, str):
         raise GecError("Give predictions and references, as lists with an item for each sentence.")
     checked: dict[str, list[Any]] = {

@@ -37,8 +37,8 @@ class Request:
 class GecPipeline(Pipeline):
     """Corrects text with several systems, and combines their edits."""
 
-    _load_tokenizer = _load_processor = _load_feature_extractor = False
-    _load_image_processor = _load_video_processor = False
+    _load_tokenizer = _load_processor = _load_feature_extractor = False  # type: ignore[assignment]
+    _load_image_processor = _load_video_processor = False  # type: ignore[assignment]
 
     def __init__(
         self,
@@ -84,7 +84,8 @@ class GecPipeline(Pipeline):
         )
 
     def __repr__(self) -> str:
-        return f"GecPipeline({list(self.ensemble.members)}, method={self.ensemble.config.method.name!r})"
+        method = self.ensemble.config.method.name
+        return f"GecPipeline({list(self.ensemble.members)}, method={method!r})"
 
     def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], ...]:
         splitting = {"tokenized": options.pop("tokenized")} if "tokenized" in options else {}
@@ -147,7 +148,7 @@ class GecPipeline(Pipeline):
 
         save_ensemble(self.ensemble, Path(save_directory))
 
-    def push_to_hub(  # type: ignore[override]
+    def push_to_hub(
         self,
         repo_id: str,
         *,

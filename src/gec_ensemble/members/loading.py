@@ -8,8 +8,9 @@ from gec_ensemble.hub import Hub, Place, read_json
 from gec_ensemble.members.placement import Placement
 from gec_ensemble.members.spec import GENERATOR_OPTIONS, TAGGER_OPTIONS, Member, MemberSpec
 from gec_ensemble.members.tagger.decoder import Tagger
-from gec_ensemble.members.tagger.layouts import Source, reader
+from gec_ensemble.members.tagger.layouts import ADAPTER, Source, reader
 from gec_ensemble.members.tagger.network import Network
+from gec_ensemble.members.tagger.tags import SPELLING_TRANSFORMS
 from gec_ensemble.members.tagger.verbs import read_verb_table
 
 # Their author's keep bias and threshold. The checkpoints don't store them.
@@ -46,6 +47,8 @@ def load_member(source: Source, placement: Placement) -> Member:
     options: dict[str, Any] = spec.model_dump(
         include={"keep_bias", "threshold", "passes"}, exclude_none=True
     )
+    if source.config.get("format") == ADAPTER:
+        options["transforms"] = SPELLING_TRANSFORMS
     if spec.verbs:
         options["verbs"] = read_verb_table(source.file(spec.verbs))
     tagger = Tagger(Network(checkpoint, placement), *PUBLISHED.get(source.place.repo or "", ()))

@@ -14,10 +14,15 @@ _PREFIX = re.compile(
 )
 _UNDERLINE = re.compile(r"\s*([-=~^*_#])\1{2,}\s*$")
 # Table rows, link definitions, directives, shell prompts and lines of HTML.
-_STRUCTURE = re.compile(r"\s*(?:\||\+[-=]{3}|\[[^\]]+\]:\s|\.\. |\$ |<(?!s>)[a-zA-Z/!].*>\s*$)")
+_STRUCTURE = re.compile(
+    r"\s*(?:\||\+[-=]{3}|\[[^\]]+\]:\s|\.\. |\$ "
+    r"|</?(?:a|br|details|div|h\d|img|p|pre|script|style|summary|t[dhr]|table)\b|<!)"
+)
 _CODE_SIGNS = re.compile(r"[={}\\|;]\s*$|^\s*(?:#|//)|\s=\s|\w\(|\w=\w", re.MULTILINE)
 _INLINE_CODE = re.compile(r"`[^`]{1,500}`")
 _FINISHED = re.compile(r"[.!?:…][\"'”’)*]*$")
+_BEGUN = re.compile(r"\s*[A-Z][a-z']*,? [a-z']+ [a-z]")
+_WORDS_PER_SIGN = 12
 _LEADS_ON = re.compile(
     r"\b(?:a|an|the|of|to|in|on|at|by|for|from|with|and|or|but|that|as|is|are|was|Mrs?\.|Dr\.)$"
 )
@@ -59,8 +64,11 @@ def _is_code(block: list[_Line]) -> bool:
         return False
     text = _INLINE_CODE.sub("", "\n".join(line.text for line in block))
     prefix = _PREFIX.match(first)
-    reads_as_prose = _FINISHED.search(text[-10:]) or (prefix and prefix["item"])
-    return not reads_as_prose or bool(_CODE_SIGNS.search(text))
+    reads_as_prose = (
+        _FINISHED.search(text[-10:]) or _BEGUN.match(text) or (prefix and prefix["item"])
+    )
+    signs = len(_CODE_SIGNS.findall(text))
+    return not reads_as_prose or signs * _WORDS_PER_SIGN > len(text.split())
 
 
 def _continues(previous: str, line: str) -> bool:

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from gec_ensemble.edits.edit import Tokens
+from gec_ensemble.errors import GecError
 from gec_ensemble.text.layout import LINE, Prose, prose
 from gec_ensemble.text.tokens import Span, has_space, raw_tokens, spaced_tokens
 
 # Text that runs on for longer is cut, which bounds the cost of aligning it.
 MAX_SENTENCE = 1000
+MAX_WHOLE = 3000  # for text that must stay in one piece
 _CLOSERS = {'"', "'", ")", "]"}
 _ABBREVIATIONS = {"etc", "approx", "cf", "al", "fig", "no", "vol", "pp", "resp", "incl", "eg", "ie"}
 
@@ -41,7 +43,13 @@ def _sentence(text: str, found: Iterable[tuple[str, Span]], **kind: bool) -> Sen
 def whole_sentence(text: str, *, tokenized: bool) -> Sentence:
     """The text as one sentence, however many it holds."""
     tokens = spaced_tokens(text) if tokenized else raw_tokens(text)
-    return _sentence(text, tokens, tokenized=tokenized)
+    sentence = _sentence(text, islice(tokens, MAX_WHOLE + 1), tokenized=tokenized)
+    if len(sentence.tokens) > MAX_WHOLE:
+        raise GecError(
+            f"A sentence has over {MAX_WHOLE:,} tokens, which is the limit. "
+            f"Split the text that begins {text[:80]!r}."
+        )
+    return sentence
 
 
 def _ends_before(found: list[tuple[str, Span]], following: str) -> bool:

@@ -37,7 +37,7 @@ def save_adapter(learner: Learner, tags: list[str], encoder: Place, folder: Path
 
 def save_whole(learner: Learner, tags: list[str], encoder: Place, folder: Path) -> None:
     names = {"encoder": "bert", "tag_head": "label_proj_layer", "error_head": "d_proj_layer"}
-    tensors = {}
+    tensors: dict[str, Tensor] = {}
     for name, weight in learner.named_parameters():
         part, _, rest = name.partition(".")
         tensors[f"{names[part]}.{rest}"] = weight

@@ -1,7 +1,7 @@
 """GECToR's decoding: tag, apply the tags, and tag again whatever changed."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 import torch
@@ -10,7 +10,7 @@ from gec_ensemble.edits.edit import Tokens
 from gec_ensemble.members.batching import batches
 from gec_ensemble.members.placement import within_memory
 from gec_ensemble.members.tagger.network import Probabilities
-from gec_ensemble.members.tagger.tags import KEEP, apply_tags
+from gec_ensemble.members.tagger.tags import KEEP, TRANSFORMS, Transforms, apply_tags
 from gec_ensemble.members.tagger.verbs import VerbForms, dictionary_form
 from gec_ensemble.members.tagger.windows import windows
 from gec_ensemble.text.sentences import Sentence
@@ -18,7 +18,7 @@ from gec_ensemble.text.sentences import Sentence
 Reading = TypeVar("Reading")
 
 # Pieces in a batch. A CPU is fastest while a batch's activations fit in its cache.
-CPU_BUDGET = 1024
+CPU_BUDGET = 768
 GPU_BUDGET = 32_768
 
 
@@ -59,6 +59,7 @@ class Tagger:
     threshold: float = 0.5
     passes: int = 5
     verbs: VerbForms = dictionary_form
+    transforms: Transforms = field(default_factory=lambda: TRANSFORMS)
 
     def propose(self, sentences: Sequence[Sentence], batch_size: int | None) -> list[list[Tokens]]:
         return [[words] for words in self.correct([s.tokens for s in sentences], batch_size)]
@@ -70,7 +71,7 @@ class Tagger:
             new = [words for words in dict.fromkeys(current) if words not in successor]
             tagged = read_words(self.network, new, self._tag, batch_size)
             for words, tags in zip(new, tagged, strict=True):
-                successor[words] = apply_tags(words, tags, self.verbs)
+                successor[words] = apply_tags(words, tags, self.verbs, self.transforms)
             current = [successor[words] for words in current]
         return current
 

@@ -140,7 +140,8 @@ def _read_grammarly(source: Source) -> Checkpoint:
 
 def _base_weights(weights: Weights, config: Any) -> Weights:
     """The encoder's part of a transformers checkpoint, with or without a task head."""
-    return under(weights, f"{MODEL_MAPPING[type(config)].base_model_prefix}.") or weights
+    model: Any = MODEL_MAPPING[type(config)]
+    return under(weights, f"{model.base_model_prefix}.") or weights
 
 
 def _read_classifier(source: Source) -> Checkpoint:

@@ -7,6 +7,7 @@ from torch import Tensor
 from torch.nn.functional import gelu, linear
 
 from gec_ensemble.members.placement import Placement, has_native_bfloat16
+from gec_ensemble.members.tagger.int8 import Int8Linear
 
 Linear = Callable[[Tensor], Tensor]
 _TYPICAL_ROWS = 512
@@ -25,11 +26,13 @@ def make_linear(
 ) -> Linear:
     weight = weight.to(placement.device, placement.dtype)
     bias = bias.to(placement.device, placement.dtype, copy=True)
+    if placement.int8:
+        return Int8Linear(weight, bias, with_gelu=with_gelu)
     if not _has_onednn(placement):
         return lambda x: gelu(linear(x, weight, bias)) if with_gelu else linear(x, weight, bias)
     # The operators that torch.compile emits, without its minute of compiling: the weights are
     # laid out once, and the activation is fused.
     packed = torch.ops.mkldnn._reorder_linear_weight(weight, _TYPICAL_ROWS)
-    fused = ("gelu", [], "none") if with_gelu else ("none", [], "")
+    fused: tuple[object, ...] = ("gelu", [], "none") if with_gelu else ("none", [], "")
     run = torch.ops.mkldnn._linear_pointwise.default
     return lambda x: run(x, packed, bias, *fused)

@@ -1,6 +1,7 @@
 """A loaded tagger's probabilities for each word."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate
 from typing import Protocol
 
@@ -42,6 +43,7 @@ class Network:
         self.pieces.word_limit = min(MAX_WORD_PIECES, self.capacity)
         encoder = PackedEncoder if can_pack(checkpoint.config) else PaddedEncoder
         self._encoder = encoder(checkpoint, placement)
+        placement = replace(placement, int8=False)  # the heads are small, and decide everything
         self._tag_head = make_linear(*checkpoint.tag_head, placement)
         self._error_head = checkpoint.error_head and make_linear(*checkpoint.error_head, placement)
         self._keep = self.tags.index(KEEP)

@@ -10,6 +10,7 @@ from torch.nn.functional import layer_norm, scaled_dot_product_attention
 
 from gec_ensemble.members.placement import Placement
 from gec_ensemble.members.tagger.checkpoint import Checkpoint
+from gec_ensemble.members.tagger.int8 import CALIBRATION
 from gec_ensemble.members.tagger.linear import Linear, make_linear
 from gec_ensemble.members.tagger.pieces import Encoded
 
@@ -80,10 +81,14 @@ class PackedEncoder:
         token_type = weights["embeddings.token_type_embeddings.weight"]()[0]
         self._positions = (positions.float() + token_type).to(placement.device)
         self._norm = _norm(checkpoint, "embeddings", placement)
-        self._layers = [
-            Layer(checkpoint, f"encoder.layer.{n}", placement)
-            for n in range(config.num_hidden_layers)
-        ]
+        self._layers = []
+        sample = [checkpoint.pieces.encode(tuple(text.split())) for text in CALIBRATION]
+        sample = [encoded for encoded in sample if len(encoded.ids) <= len(positions)]
+        x = self._embed(sample) if placement.int8 else None
+        for n in range(config.num_hidden_layers):
+            self._layers.append(Layer(checkpoint, f"encoder.layer.{n}", placement))
+            if x is not None:  # layer by layer, so that the float weights never pile up
+                x = self._layers[-1](x, [(1, len(ids)) for ids, _ in sample])
 
     def _embed(self, batch: Sequence[Encoded]) -> Tensor:
         device = self._placement.device

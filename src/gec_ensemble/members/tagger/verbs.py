@@ -1,4 +1,4 @@
-"""Verb forms for the `$TRANSFORM_VERB_*` tags."""
+"""Word forms for the verb and agreement tags."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -12,12 +12,12 @@ VerbForms = Callable[[str, str], str | None]
 
 
 @lru_cache(maxsize=1 << 16)
-def _paradigms(word: str) -> list[dict[str, tuple[str, ...]]]:
-    import lemminflect  # slow to import, and many runs never meet a verb tag
+def _paradigms(word: str, kind: str = "VERB") -> list[dict[str, tuple[str, ...]]]:
+    import lemminflect  # slow to import, and many runs never meet such a tag
 
     # Only the dictionary look-ups: lemminflect's rule-based calls invent forms.
-    lemmas = lemminflect.getAllLemmas(word, "VERB").get("VERB", ())
-    paradigms = [lemminflect.getAllInflections(lemma, "VERB") for lemma in lemmas]
+    lemmas = lemminflect.getAllLemmas(word, kind).get(kind, ())
+    paradigms = [lemminflect.getAllInflections(lemma, kind) for lemma in lemmas]
     return [{"VBN": forms.get("VBD", ()), **forms} for forms in paradigms]
 
 
@@ -27,6 +27,27 @@ def dictionary_form(word: str, change: str) -> str | None:
         if word in forms.get(have, ()) and forms.get(want):
             return forms[want][0]
     return None
+
+
+def with_s(word: str) -> str:
+    """The word plus "s", as the dictionary spells that: `goes`, `cities`."""
+    verb = dictionary_form(word, "VB_VBZ")
+    if verb and verb != word + "s":
+        return verb
+    nouns = [
+        forms.get("NNS", ()) for forms in _paradigms(word, "NOUN") if word in forms.get("NN", ())
+    ]
+    return nouns[0][0] if nouns and nouns[0] and word + "s" not in nouns[0] else word + "s"
+
+
+def without_s(word: str) -> str:
+    """The inverse of `with_s`. Any other word loses its last letter, as `an` does."""
+    bases = [
+        forms.get("NN", ()) for forms in _paradigms(word, "NOUN") if word in forms.get("NNS", ())
+    ]
+    bases += [forms.get("VB", ()) for forms in _paradigms(word) if word in forms.get("VBZ", ())]
+    found = [base for own in bases for base in own]
+    return found[0] if found and word[:-1] not in found else word[:-1]
 
 
 def read_verb_table(path: Path) -> VerbForms:
