@@ -2,7 +2,7 @@
 
 import sys
 
-from common import show, BUILD, write_lines
+from common import BUILD, show, write_lines
 from pools import SOURCES, cell, outputs, scores
 
 import gec_ensemble

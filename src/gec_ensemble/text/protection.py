@@ -33,9 +33,9 @@ def as_pattern(item: str | re.Pattern[str]) -> str:
 
 def _compile(item: str) -> Iterator[str]:
     """A string protects itself as a word; one with a pattern's signs protects its matches too."""
-    yield rf"(?i:(?<!\w){regex.escape(' '.join(item.split()), literal_spaces=True)}(?!\w))".replace(
-        " ", r"\s+"
-    )
+    words = r"\s+".join(map(regex.escape, item.split()))
+    words = re.sub("['’]", "['’]", words)
+    yield rf"(?i)(?<!\w){words}(?!\w)"
     if _PATTERN_SIGNS & set(item):
         yield item.removeprefix("(?)")
 
