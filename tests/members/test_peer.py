@@ -27,7 +27,7 @@ def folder(tmp_path_factory):
     (folder / "sentences.json").write_text(json.dumps(SENTENCES))
     (folder / "labels.txt").write_text(TAGS.replace(" ", "\n") + "\n")
     (folder / "verbs.txt").write_text("go_goes:VB_VBZ\ngo_gos:VB_VBZ\neat_eats:VB_VBZ\n")
-    subprocess.run([PEER, Path(__file__).with_name("peer_tiny.py"), folder], check=True)
+    subprocess.run([PEER, "-I", Path(__file__).with_name("peer_tiny.py"), folder], check=True)
     return folder
 
 

@@ -3,11 +3,12 @@
 import os
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, Self
 
+from transformers import PreTrainedConfig
 from transformers.pipelines.base import Pipeline
 from transformers.utils.logging import tqdm
 
@@ -28,6 +29,7 @@ class Request:
     name: str | None
     arguments: dict[str, Any]
     device: Any = None
+    config: Any = field(default_factory=PreTrainedConfig)  # transformers 5.17 looks for one
 
     @classmethod
     def from_pretrained(cls, name: str, **arguments: Any) -> Self:

@@ -67,8 +67,8 @@ def register(pipelines: ModuleType) -> None:
     )
     # These names are replaced inside the module, since `pipeline` itself may be imported already.
     pipelines.AutoConfig = _ConfigLoader(pipelines.AutoConfig)  # type: ignore[attr-defined]
-    for lookup in ("resolve_revision", "find_adapter_config_file"):
-        if hasattr(pipelines, lookup):
+    for lookup in ("cached_file", "resolve_revision", "find_adapter_config_file"):
+        if hasattr(pipelines, lookup):  # releases differ
             wrapt.wrap_function_wrapper(pipelines, lookup, _skip_hub)
     # "No model was supplied" is wrong when `models` are.
     logging.getLogger(pipelines.__name__).addFilter(lambda r: UNNAMED not in r.getMessage())

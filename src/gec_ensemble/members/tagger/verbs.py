@@ -42,11 +42,9 @@ def with_s(word: str) -> str:
 
 def without_s(word: str) -> str:
     """The inverse of `with_s`. Any other word loses its last letter, as `an` does."""
-    bases = [
-        forms.get("NN", ()) for forms in _paradigms(word, "NOUN") if word in forms.get("NNS", ())
-    ]
-    bases += [forms.get("VB", ()) for forms in _paradigms(word) if word in forms.get("VBZ", ())]
-    found = [base for own in bases for base in own]
+    verbs = [forms.get("VB", ()) for forms in _paradigms(word) if word in forms.get("VBZ", ())]
+    nouns = [f.get("NN", ()) for f in _paradigms(word, "NOUN") if word in f.get("NNS", ())]
+    found = [base for bases in verbs or nouns for base in bases]
     return found[0] if found and word[:-1] not in found else word[:-1]
 
 
