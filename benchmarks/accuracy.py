@@ -32,20 +32,26 @@ def grid(names: list[str], found: list[Poll]) -> dict[str, list[str]]:
     return rows | {"IP, each half by a fit on the other": texts(halves)}
 
 
+def _f(choices: list, half: int) -> float:
+    """The halves are alternate runs of 100 sentences, so that both hold every level of writer."""
+    own = [n for n in range(len(GOLD)) if n // 100 % 2 == half]
+    return corpus_counts([choices[n] for n in own], [GOLD[n] for n in own]).f()
+
+
 def defaults(pools: list[list[Poll]], size: int) -> list[object]:
-    """Mean F0.5 over seeded subsets of each pool, on the first half and on the second."""
+    """Mean F0.5 over subsets of each pool, on the first half and on the second."""
     methods = (Vote(min_votes=size // 2 + 1), Vote(min_votes=size / 2), Mbr())
     results = []
     for found in pools:
         subsets = list(combinations(range(len(found[0].ballots)), size))
-        for subset in random.Random(0).sample(subsets, min(SUBSETS, len(subsets))):
+        close_call = size in (4, 6)  # so every subset counts
+        for subset in subsets if close_call else random.Random(0).sample(subsets, SUBSETS):
             own = [
                 Poll(p.source, [p.ballots[i]._replace(system=n) for n, i in enumerate(subset)])
                 for p in found
             ]
             choices = [method.choose(own, list(map(str, subset))) for method in methods]
-            halves = (slice(HALF), slice(HALF, None))
-            results.append([corpus_counts(c[h], GOLD[h]).f() for c in choices for h in halves])
+            results.append([_f(c, half) for c in choices for half in (0, 1)])
     means = [f"{100 * mean(column):.2f}" for column in zip(*results, strict=True)]
     return [size, *(f"{a} / {b}" for a, b in zip(means[::2], means[1::2], strict=True))]
 

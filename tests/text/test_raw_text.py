@@ -46,6 +46,8 @@ def agree(tmp_path_factory):
         ({"So": DELETE}, "So we left.", "we left."),
         ({"left": "$APPEND_."}, "We left\n", "We left.\n"),
         ({"left": "$APPEND_."}, "# We left\n\n- We left\n", "# We left\n\n- We left\n"),
+        ({"npm": "$TRANSFORM_CASE_CAPITAL"}, "# npm\n\nnpm runs.", "# npm\n\nNpm runs."),
+        ({"an": "$REPLACE_a"}, "Use an `rc` as an tool.", "Use an `rc` as a tool."),
         ({"bold": DELETE}, "It is **bold** here.", "It is **bold** here."),
         ({"cat": PLURAL}, "Two **cat**, [a cat](cat.md).", "Two **cats**, [a cats](cat.md)."),
         ({"every": "$MERGE_SPACE"}, "An every day thing.", "An everyday thing."),

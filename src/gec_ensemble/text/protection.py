@@ -79,6 +79,10 @@ class Protection:
         ]
         if not sentence.tokenized:
             locked += [(i, i + 1) for i, token in enumerate(sentence.tokens) if _is_opaque(token)]
-        if sentence.label:
-            locked.append((size, size))
+            # No model can tell how a piece of code is pronounced.
+            locked += [
+                (i - 1, i) for i, _ in locked if i and sentence.tokens[i - 1].lower() in ("a", "an")
+            ]
+        if sentence.label:  # it needs neither a capital nor a full stop
+            locked += [(size, size), *[(0, 1)] * sentence.tokens[0].islower()]
         return [Edit(start, end, "") for start, end in locked]
