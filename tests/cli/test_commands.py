@@ -3,6 +3,7 @@ import os
 import resource
 import subprocess
 import sys
+import unicodedata
 
 import pytest
 from support import AGREEMENT, lines, m2
@@ -14,6 +15,7 @@ SAVED = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "cr": lambda text: text.replace("\n", "\r"),
     "bom": lambda text: "\ufeff" + text,
+    "decomposed accents": lambda text: unicodedata.normalize("NFD", text),
     "no final newline": str.rstrip,
     "trailing spaces": lambda text: text.replace("\n", " \t\n"),
     "blank lines": lambda text: text.replace("\n\nS", "\n\n\n\nS") + "\n\n",

@@ -25,7 +25,7 @@ class Vote(Weighted):
         return list(names)
 
     def threshold(self, weights: Sequence[float]) -> float:
-        """Half of the votes measured best, except for two systems, where half is their union."""
+        """Half of the votes, except for two systems, where half would be their union."""
         return self.min_votes or (sum(weights) / 2 if len(weights) > 2 else majority(weights))
 
     def choose(self, polls: Sequence[Poll], names: Sequence[str]) -> list[Choice]:

@@ -64,7 +64,7 @@ def annotator() -> Any:
     """ERRANT's annotator. Hold `parallel.spacy_lock` while using it."""
     import errant
     import spacy
-    from thinc.backends.numpy_ops import NumpyOps
+    from thinc.backends.numpy_ops import NumpyOps  # type: ignore[import-not-found]
 
     # ERRANT reads its UTF-8 word list in the locale's encoding, so give that module another `open`.
     spec = find_spec("errant.en.classifier")

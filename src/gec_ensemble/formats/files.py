@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sys
+import unicodedata
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from contextlib import contextmanager
@@ -41,7 +42,8 @@ def split_lines(text: str) -> list[str]:
 
 
 def read_lines(path: Path, encoding: str = "utf-8") -> list[str]:
-    return split_lines(read_text(path, encoding))
+    """Accents are composed, so that files saved by different tools compare equal."""
+    return split_lines(unicodedata.normalize("NFC", read_text(path, encoding)))
 
 
 def common_length(columns: Mapping[str, Sized]) -> int:
