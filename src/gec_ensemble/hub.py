@@ -99,8 +99,10 @@ class Hub:
         from huggingface_hub.utils.tqdm import tqdm
 
         class Progress(tqdm):
+            """Silent if everything is cached."""
+
             def __init__(self, *args: Any, **kwargs: Any) -> None:
-                super().__init__(*args, **{**kwargs, "delay": 2})  # silent if all is cached
+                super().__init__(*args, **{**kwargs, "delay": 2})  # type: ignore[no-untyped-call]
 
         def fetch(patterns: list[str]) -> Path:
             return Path(
