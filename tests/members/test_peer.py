@@ -28,6 +28,9 @@ def folder(tmp_path_factory):
     (folder / "labels.txt").write_text(TAGS.replace(" ", "\n") + "\n")
     (folder / "verbs.txt").write_text("go_goes:VB_VBZ\ngo_gos:VB_VBZ\neat_eats:VB_VBZ\n")
     subprocess.run([PEER, "-I", Path(__file__).with_name("peer_tiny.py"), folder], check=True)
+    # A random tagger may edit nothing, but if most did, equal outputs would show little.
+    answers = json.loads((folder / "expected.json").read_text()).values()
+    assert sum(answer["texts"] != SENTENCES for answer in answers) >= 3
     return folder
 
 
@@ -46,7 +49,7 @@ def test_logits_and_output_equal_gectors(folder, name, layout):
         logits = torch.cat(tagger.network.logits(words), -1)
     torch.testing.assert_close(logits, torch.tensor(expected["logits"]), atol=1e-3, rtol=1e-3)
     texts = [" ".join(sentence) for sentence in tagger.correct(words)]
-    assert texts == [text.removeprefix("$START") for text in expected["texts"]] != SENTENCES
+    assert texts == [text.removeprefix("$START") for text in expected["texts"]]
     (halved,) = gec(member, dtype="bfloat16").ensemble.members.values()
     with torch.inference_mode():
         assert (torch.cat(halved.network.logits(words), -1) - logits).abs().mean() < 0.2
