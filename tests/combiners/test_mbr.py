@@ -37,7 +37,20 @@ def expected(sets, weights, kind, beta, candidates, pseudo_references):
 
     def y(least):
         passed = [edit for edit in votes if votes[edit] >= least]
-        return set(compatible(sorted(passed, key=lambda edit: (-votes[edit], edit.size, edit))))
+        return set(
+            compatible(
+                sorted(
+                    passed,
+                    key=lambda edit: (
+                        -votes[edit],
+                        edit.size,
+                        edit.start,
+                        -len(edit.replacement),
+                        edit,
+                    ),
+                )
+            )
+        )
 
     voted = [y(Fraction(m * total, n)) for m in range(1, n + 1)]
     references = list(zip(sets, weights, strict=True))

@@ -12,9 +12,13 @@ Choice = dict[Edit, float]  # compatible edits in source order, with their score
 
 
 def winners(scores: Mapping[Edit, float], at_least: float = 0) -> Choice:
-    """Of conflicting edits, the one with the higher score wins; then the smaller, the earlier."""
+    """Of conflicting edits, the one with the higher score wins. The systems' order never counts."""
+
+    def rank(edit: Edit) -> tuple[float, int, int, int, Edit]:
+        return -scores[edit], edit.size, edit.start, -len(edit.replacement), edit
+
     passed = (edit for edit, score in scores.items() if score >= at_least - ROUNDING)
-    return {e: scores[e] for e in compatible(sorted(passed, key=lambda e: (-scores[e], e.size, e)))}
+    return {edit: scores[edit] for edit in compatible(sorted(passed, key=rank))}
 
 
 class Ballot(NamedTuple):
