@@ -37,7 +37,7 @@ def verb_table() -> Path:
 
 def _export(spec: MemberSpec, folder: Path) -> None:
     source = find_member(spec, Hub(), Place(STARTER))
-    checkpoint = reader(source.place, source.config)(source)
+    checkpoint = reader(source)(source)
     encoder = dict(checkpoint.whole_weights())
     (tag_weight, tag_bias), (error_weight, error_bias) = checkpoint.tag_head, checkpoint.error_head
     folder.mkdir(parents=True, exist_ok=True)

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from math import ceil
 from typing import Annotated, Literal, Self
 
@@ -49,6 +50,7 @@ def _trust(candidates: int) -> float:
     return candidates / (candidates + _VOTE_WEIGHT)
 
 
+@lru_cache(maxsize=1024)  # asked for every candidate, with few distinct shares
 def _vote_odds(share: float, systems: int) -> float:
     """Log odds that are positive exactly where the default vote passes an edit."""
     needed = ceil(Vote().threshold([1.0] * systems))

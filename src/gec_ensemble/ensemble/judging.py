@@ -24,10 +24,10 @@ def contrasts(poll: Poll, systems: int) -> Iterator[tuple[Edit, Contrast]]:
     """Each edit, on and off, in the sentence as at least half of the systems would have it."""
     support = poll.support([1 / systems] * systems)
     agreed = winners(support, 0.5)
-    for edit, share in support.items():
+    for edit in (edit for edit, share in support.items() if share >= LEAST_SHARE):
         rest = [other for other in agreed if not other.conflicts(edit)]
         before, after = apply_edits(poll.source, rest), apply_edits(poll.source, [*rest, edit])
-        if share >= LEAST_SHARE and before != after:
+        if before != after:
             start = len(apply_edits(poll.source[: edit.start], (e for e in rest if e < edit)))
             removed = edit.end - edit.start
             yield edit, Contrast(before, after, start, removed, len(after) - len(before) + removed)

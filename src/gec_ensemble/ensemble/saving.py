@@ -80,8 +80,7 @@ def _portable(source: "Source", draft: Path) -> tuple[MemberSpec, dict[str, str]
     if encoder:
         pins |= {"encoder": encoder.repo, "encoder_revision": encoder.revision}
     if encoder and not encoder.repo:
-        is_adapter = "tags" in source.config
-        _copy_model(encoder.path, draft / "encoder", weights=is_adapter, changes={})
+        _copy_model(encoder.path, draft / "encoder", weights=source.is_adapter, changes={})
         copies["encoder"] = "encoder"
         renamed = dict.fromkeys(("model_id", "encoder"), "../encoder")
     if place.path.is_file():

@@ -8,7 +8,7 @@ from gec_ensemble.hub import Hub, Place, read_json
 from gec_ensemble.members.placement import Placement
 from gec_ensemble.members.spec import GENERATOR_OPTIONS, TAGGER_OPTIONS, Member, MemberSpec
 from gec_ensemble.members.tagger.decoder import Tagger
-from gec_ensemble.members.tagger.layouts import ADAPTER, Source, reader
+from gec_ensemble.members.tagger.layouts import Source, reader
 from gec_ensemble.members.tagger.network import Network
 from gec_ensemble.members.tagger.tags import SPELLING_TRANSFORMS
 from gec_ensemble.members.tagger.verbs import read_verb_table
@@ -35,7 +35,7 @@ def find_member(spec: MemberSpec, hub: Hub, named_in: Place | None) -> Source:
 
 def load_member(source: Source, placement: Placement) -> Member:
     spec = source.spec
-    read = reader(source.place, source.config)
+    read = reader(source)
     if read is None:
         from gec_ensemble.members.generator import Generator  # most ensembles never need it
 
@@ -47,7 +47,7 @@ def load_member(source: Source, placement: Placement) -> Member:
     options: dict[str, Any] = spec.model_dump(
         include={"keep_bias", "threshold", "passes"}, exclude_none=True
     )
-    if source.config.get("format") == ADAPTER:
+    if source.is_adapter:
         options["transforms"] = SPELLING_TRANSFORMS
     if spec.verbs:
         options["verbs"] = read_verb_table(source.file(spec.verbs))

@@ -43,6 +43,10 @@ class Source:
     named_in: Place | None
     encoder_place: Place | None = None
 
+    @property
+    def is_adapter(self) -> bool:
+        return self.config.get("format") == ADAPTER
+
     def encoder(self, name: str | None, revision: str | None = None, *, weights: bool) -> Path:
         if self.spec.encoder:
             found = self.hub.locate(
@@ -197,11 +201,12 @@ def adapted_layers(encoder: Any) -> list[str]:
     return [name for name, part in encoder.named_modules() if isinstance(part, nn.Linear)]
 
 
-def reader(place: Place, config: dict[str, Any]) -> Callable[[Source], Checkpoint] | None:
+def reader(source: Source) -> Callable[[Source], Checkpoint] | None:
     """How to read a checkpoint, or None if it is no tagger."""
-    if place.path.is_file():
+    config = source.config
+    if source.place.path.is_file():
         return _read_grammarly
-    if config.get("format") == ADAPTER:
+    if source.is_adapter:
         return _read_adapter
     if "model_id" in config:
         return _read_gector
