@@ -9,13 +9,14 @@ from gec_ensemble import GecError
 from gec_ensemble.edits.edit import Edit
 from gec_ensemble.formats.files import split_lines
 from gec_ensemble.formats.m2 import format_m2, parse_m2
+from gec_ensemble.text.tokens import words
 
 tokens = st.lists(
     st.sampled_from(["|", "a|b", "||", "-NONE-", "A", "S", " "]) | st.text(max_size=4), max_size=5
 )
-tokens = tokens.map(lambda parts: tuple("".join(parts).split()))
+tokens = tokens.map(lambda parts: words("".join(parts)))
 edits = st.builds(
-    lambda start, size, words: Edit(start, start + size, " ".join(words), "R:OTHER"),
+    lambda start, size, new: Edit(start, start + size, " ".join(new), "R:OTHER"),
     st.integers(0, 5),
     st.integers(0, 2),
     tokens,

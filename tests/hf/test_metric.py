@@ -54,6 +54,13 @@ def test_beta_names_the_key_and_types_are_counted(metric):
     assert counts(result["by_type"]["PUNCT"]) == (0, 1, 0)
 
 
+@pytest.mark.parametrize("tokenized", [False, True])
+def test_the_form_of_an_accent_is_no_edit(metric, tokenized):
+    rows = {"sources": ["A café ."], "references": ["The café ."]}
+    result = metric.compute(**rows, predictions=["The cafe\u0301 ."], tokenized=tokenized)
+    assert counts(result) == (1, 0, 0)
+
+
 def test_raw_text_is_tokenised(metric):
     result = metric.compute(
         sources=["He go, ok."], predictions=["He goes , ok."], references=["He goes, ok."]

@@ -1,6 +1,7 @@
 """Raw text through the pipeline, with scripted tags on the real decoding path."""
 
 import re
+from unicodedata import normalize
 
 import pytest
 from hypothesis import given
@@ -157,6 +158,17 @@ def test_a_members_spacing_is_no_edit(tokenized, output):
     assert [(edit["original"], edit["replacement"]) for edit in edits] == [("do", "does")]
 
 
+@pytest.mark.parametrize("tokenized", [False, True])
+@pytest.mark.parametrize(("written", "returned"), [("NFC", "NFD"), ("NFD", "NFC")])
+def test_the_form_of_an_accent_is_no_edit(tokenized, written, returned):
+    text = normalize(written, "Zoë's naïve café, René go .")
+    output = normalize(returned, text).replace("go", "goes")
+    expected = text.replace("go", "goes")
+    assert spliced(text, gec(lambda batch: [output])(text, tokenized=tokenized)) == expected
+    assert combined(text, output, tokenized=tokenized) == expected
+    assert combined(text, "Zoë's x café, René go .", protect=[normalize(returned, "naïve")]) == text
+
+
 def test_joining_and_splitting_words_are_edits():
     assert combined("I like it alot.", "I like it a lot.", tokenized=False) == "I like it a lot."
 
@@ -213,14 +225,17 @@ PIECES = [
         "- ",
         "<b>",
     ),
-    *("http://a.b/c", "😀", "é", "中", "$START", "```"),
+    *("http://a.b/c", "😀", "é", "e\u0301", "中", "$START", "```"),
 ]
 texts = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=25).map("".join)
 
 
 @pytest.fixture(scope="module")
 def unchanged():
-    return gec(list, replacing(" ", "  "), min_votes=1)
+    def decomposing(sentences):
+        return [normalize("NFD", sentence) for sentence in sentences]
+
+    return gec(list, replacing(" ", "  "), decomposing, min_votes=1)
 
 
 @given(text=texts, tokenized=st.booleans())

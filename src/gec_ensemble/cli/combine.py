@@ -31,18 +31,7 @@ def combine(
     from gec_ensemble.cli.output import write_corrections
     from gec_ensemble.ensemble.outputs import corrections, ensemble_config
 
-    options = {
-        "method": method,
-        "min_votes": min_votes,
-        "weights": weights,
-        "reward": reward,
-        "beta": beta,
-        "candidates": candidates,
-        "pseudo_references": pseudo_references,
-        "protect": protect,
-        "ignore_types": ignore_types,
-    }
-    config = ensemble_config(ensemble).with_options(options)
+    config = ensemble_config(ensemble).with_options(o.combining(locals()))
     corpus = read_corpus(source, systems, [], encoding)
     import_spacy_alone()
     found = corrections(

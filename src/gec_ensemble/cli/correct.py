@@ -48,19 +48,6 @@ def correct(
     from gec_ensemble.ensemble.ensemble import Ensemble
 
     named = dict(m.split("=", 1) for m in model or () if "=" in m and not Path(m).exists())
-    loaded = Ensemble(
-        ensemble,
-        named if model and len(named) == len(model) else model or None,
-        device=device,
-        dtype=dtype,
-        method=method,
-        min_votes=min_votes,
-        weights=weights,
-        reward=reward,
-        beta=beta,
-        candidates=candidates,
-        pseudo_references=pseudo_references,
-        protect=protect,
-        ignore_types=ignore_types,
-    )
+    models = named if model and len(named) == len(model) else model or None
+    loaded = Ensemble(ensemble, models, device=device, dtype=dtype, **o.combining(locals()))
     job.run(loaded, batch_size)

@@ -1,8 +1,9 @@
 """Options that several commands share."""
 
+from collections.abc import Mapping
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -51,3 +52,9 @@ IgnoreTypes = Annotated[
     list[str] | None,
     Option("--ignore-type", help="An error type to leave, such as PUNCT. Repeatable."),
 ]
+
+
+def combining(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of a command's arguments that say how to combine edits."""
+    names = ("method", "min_votes", "weights", "reward", "beta", "candidates", "pseudo_references")
+    return {name: arguments[name] for name in (*names, "protect", "ignore_types")}

@@ -16,6 +16,7 @@ from gec_ensemble.scoring.score import Output
 from gec_ensemble.text.correction import Correction
 from gec_ensemble.text.outputs import first_untokenized, output_tokens
 from gec_ensemble.text.sentences import Sentence, whole_sentence
+from gec_ensemble.text.tokens import words
 
 Outputs = Mapping[str, Output]
 
@@ -39,7 +40,7 @@ def _candidates(name: str, output: Output, sentences: list[Sentence]) -> list[Ca
         return _given_edits(name, cast(Sequence[Block], output), sources)
     lines = check_strings(output, name)
     if all(s.tokenized for s in sentences) and first_untokenized(sources, lines) is None:
-        return [tuple(line.split()) for line in lines]
+        return list(map(words, lines))
     return [output_tokens(line, s) for line, s in zip(lines, sentences, strict=True)]
 
 

@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import sys
-import unicodedata
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from gec_ensemble.errors import GecError
+from gec_ensemble.text.tokens import composed
 
 BYTE_ORDER_MARK = "\ufeff"
 # Not str.splitlines, which also breaks at form feeds and would put files out of step.
@@ -42,8 +42,7 @@ def split_lines(text: str) -> list[str]:
 
 
 def read_lines(path: Path, encoding: str = "utf-8") -> list[str]:
-    """Accents are composed, so that files saved by different tools compare equal."""
-    return split_lines(unicodedata.normalize("NFC", read_text(path, encoding)))
+    return split_lines(composed(read_text(path, encoding)))
 
 
 def common_length(columns: Mapping[str, Sized]) -> int:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from gec_ensemble.edits.edit import Edit, Tokens, apply_edits, compatible, join_insertions
 from gec_ensemble.errors import GecError
 from gec_ensemble.formats.files import split_lines
+from gec_ensemble.text.tokens import composed
 
 NONE = "-NONE-"
 _ANNOTATION = re.compile(
@@ -59,7 +60,7 @@ def looks_like_m2(lines: Sequence[str]) -> bool:
 
 def parse_m2(lines: Iterable[str], name: str) -> list[Block]:
     blocks: list[Block] = []
-    for number, line in enumerate(map(str.strip, lines), 1):
+    for number, line in enumerate((composed(line).strip() for line in lines), 1):
         if not line:
             continue
         if line.split(maxsplit=1)[0] == "S":

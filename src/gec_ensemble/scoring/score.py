@@ -19,7 +19,7 @@ from gec_ensemble.scoring.counts import Counts, total
 from gec_ensemble.scoring.significance import bootstrap
 from gec_ensemble.settings import Settings
 from gec_ensemble.text.outputs import first_untokenized
-from gec_ensemble.text.tokens import scoring_tokens
+from gec_ensemble.text.tokens import scoring_tokens, words
 
 Output = Sequence[str] | Sequence[Block]  # a system's corrections, as text or as M2
 
@@ -62,7 +62,7 @@ class References:
         blocks = parse_blocks(references, "references")
         if sources is not None:
             common_length({"sources": sources, "references": references})
-            check_sources(blocks, (tuple(source.split()) for source in sources), "references")
+            check_sources(blocks, map(words, sources), "references")
         return cls(blocks)
 
     @property
@@ -80,7 +80,7 @@ def reference_lists(references: Sequence[Any]) -> list[list[str]]:
 
 
 def _split(text: str, tokenized: bool) -> Tokens:
-    return tuple(text.split()) if tokenized else scoring_tokens(text)
+    return words(text) if tokenized else scoring_tokens(text)
 
 
 def _hypotheses(name: str, output: Output, references: References) -> list[Tokens]:

@@ -7,7 +7,7 @@ from rapidfuzz.distance import Indel
 
 from gec_ensemble.edits.edit import Tokens
 from gec_ensemble.text.sentences import Sentence
-from gec_ensemble.text.tokens import STRAIGHT, raw_tokens, spacy_split
+from gec_ensemble.text.tokens import STRAIGHT, raw_tokens, spacy_split, words
 
 _ATOM = re.compile(r"\w+|\W")
 _GLUED = re.compile(r"\w[\"')]*[.,!?;:][\"')]*$")
@@ -27,11 +27,11 @@ def _atoms(tokens: Sequence[str]) -> tuple[list[str], list[bool]]:
 
 def output_tokens(output: str, source: Sentence) -> Tokens:
     """Wherever the output differs from the source only in spacing, it takes the source's tokens."""
-    if output.split() == source.written.split():
+    if words(output) == words(source.written):
         return source.tokens
     if source.tokenized:
         known = set(source.tokens)
-        tokens = [t for c in output.split() for t in ((c,) if c in known else spacy_split(c))]
+        tokens = [t for c in words(output) for t in ((c,) if c in known else spacy_split(c))]
     else:
         tokens = [token for token, _ in raw_tokens(output)]
     (old, old_starts), (new, starts) = _atoms(source.tokens), _atoms(tokens)
@@ -56,9 +56,9 @@ def first_untokenized(sources: Sequence[Tokens], outputs: Sequence[str]) -> int 
     """If the outputs are raw text although their sources are tokenised, the first that shows it."""
     raw = []
     for index, (source, output) in enumerate(zip(sources, outputs, strict=True)):
-        words = set(output.split())
-        lost_spacing = _PUNCTUATION.isdisjoint(words) and not _PUNCTUATION.isdisjoint(source)
-        if lost_spacing and any(map(_GLUED.search, words.difference(source))):
+        found = set(words(output))
+        lost_spacing = _PUNCTUATION.isdisjoint(found) and not _PUNCTUATION.isdisjoint(source)
+        if lost_spacing and any(map(_GLUED.search, found.difference(source))):
             raw.append(index)
     # Tokenised systems slip now and then, and the official scorers count that against them.
     return raw[0] if len(raw) > 0.02 * len(sources) else None

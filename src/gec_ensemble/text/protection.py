@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from unicodedata import normalize
 
 import regex
 
@@ -33,9 +34,9 @@ def as_pattern(item: str | re.Pattern[str]) -> str:
 
 def _compile(item: str) -> Iterator[str]:
     """A string protects itself as a word; one with a pattern's signs protects its matches too."""
-    words = r"\s+".join(map(regex.escape, item.split()))
-    words = re.sub("['’]", "['’]", words)
-    yield rf"(?i)(?<!\w){words}(?!\w)"
+    for form in {item, normalize("NFC", item), normalize("NFD", item)}:
+        words = re.sub("['’]", "['’]", r"\s+".join(map(regex.escape, form.split())))
+        yield rf"(?i)(?<!\w){words}(?!\w)"
     if _PATTERN_SIGNS & set(item):
         yield item.removeprefix("(?)")
 

@@ -1,8 +1,10 @@
 """Raw text to tokens with offsets, split as the taggers' training data was."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
+from itertools import accumulate
 from typing import Any
+from unicodedata import normalize
 
 import regex
 
@@ -46,6 +48,16 @@ IDENTIFIER = regex.compile(
 STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 
 
+def composed(text: str) -> str:
+    """Tokens have composed accents, so that texts from different tools compare equal."""
+    return normalize("NFC", text)
+
+
+def words(text: str) -> Tokens:
+    """The tokens of tokenised text."""
+    return tuple(composed(text).split())
+
+
 def has_space(gap: str) -> bool:
     return gap == " " or any(map(str.isspace, gap))
 
@@ -66,7 +78,6 @@ def spacy_split(chunk: str) -> Tokens:
         return tuple(token.text for token in _tokenizer()(chunk))
 
 
-@lru_cache(maxsize=1 << 16)
 def _split(chunk: str) -> Tokens:
     name = IDENTIFIER.search(chunk) if len(chunk) <= MAX_WORD else None
     if name is None:
@@ -74,12 +85,24 @@ def _split(chunk: str) -> Tokens:
     return (*chunk[: name.start()], name[0], *chunk[name.end() :])
 
 
+def _decomposed_ends(parts: Iterable[str]) -> Iterator[int]:
+    return accumulate(len(normalize("NFD", part)) for part in parts)
+
+
+@lru_cache(maxsize=1 << 16)
+def _chunk_tokens(chunk: str) -> list[tuple[str, int]]:
+    """Each token, and where it ends in the chunk, which may spell accents in more characters."""
+    tokens = _split(composed(chunk).translate(STRAIGHT))
+    places = {end: place for place, end in enumerate(_decomposed_ends(chunk), 1)}
+    ends = [places.get(end, 0) for end in _decomposed_ends(tokens)]
+    return list(zip(tokens, ends, strict=True)) if all(ends) else [("".join(tokens), len(chunk))]
+
+
 def _plain_tokens(text: str, start: int, end: int) -> Iterator[tuple[str, Span]]:
     for chunk in _CHUNK.finditer(text, start, end):
-        position = chunk.start()
-        for token in _split(chunk[0].translate(STRAIGHT)):
-            yield token, (position, position + len(token))
-            position += len(token)
+        position = first = chunk.start()
+        for token, last in _chunk_tokens(chunk[0]):
+            yield token, (position, position := first + last)
 
 
 def raw_tokens(text: str) -> Iterator[tuple[str, Span]]:
@@ -88,15 +111,15 @@ def raw_tokens(text: str) -> Iterator[tuple[str, Span]]:
     for special in _SPECIAL.finditer(text):
         yield from _plain_tokens(text, position, special.start())
         if special["whole"]:
-            yield _SPACE.sub("_", special[0]), special.span()
+            yield _SPACE.sub("_", composed(special[0])), special.span()
         position = special.end()
     yield from _plain_tokens(text, position, len(text))
 
 
 def spaced_tokens(text: str) -> Iterator[tuple[str, Span]]:
-    return ((word[0], word.span()) for word in _WORD.finditer(text))
+    return ((composed(word[0]), word.span()) for word in _WORD.finditer(text))
 
 
 def scoring_tokens(text: str) -> Tokens:
     """What `errant_parallel -tok` makes of the text, less any tokens of mere whitespace."""
-    return tuple(token for chunk in text.split() for token in spacy_split(chunk))
+    return tuple(token for chunk in words(text) for token in spacy_split(chunk))
