@@ -84,6 +84,7 @@ def test_mistakes_name_their_cause(cli, file, tmp_path):
     (tmp_path / "other").mkdir()
     twin, short = file("other/good.txt", GOOD), file("short.txt", "One .\n")
     foreign = file("foreign.m2", GOLD.replace("fine", "nice"))
+    raw = file("raw.txt", GOOD.replace(" .", "."))
     mistakes = {
         f"{source} has 3, {short} has 1": ["combine", "--source", source, short],
         f"{good}, {twin}": ["combine", "--source", source, good, twin],
@@ -93,7 +94,7 @@ def test_mistakes_name_their_cause(cli, file, tmp_path):
         "nowhere.txt: No such file": ["score", "--reference", gold, tmp_path / "nowhere.txt"],
         "foreign corrects another text: its sentence 3": ["score", "--reference", gold, foreign],
         "bad.m2, line 2": ["score", "--reference", file("bad.m2", "S a\nA x\n"), good],
-        "not tokenised": ["score", "--reference", gold, file("raw.txt", GOOD.replace(" .", "."))],
+        "not tokenised": ["score", "--reference", gold, raw],
         "folder does not exist": ["combine", gold, "-o", tmp_path / "no/out.txt"],
         "can't hold the correction": [
             "combine",
@@ -102,6 +103,34 @@ def test_mistakes_name_their_cause(cli, file, tmp_path):
             file("bar.txt", "One |\n"),
             "--format=m2",
         ],
+        "Reference 1 is not tokenised": [
+            "score",
+            "--tokenized",
+            "--source",
+            source,
+            "--reference",
+            raw,
+            good,
+        ],
+        "The source is not tokenised": [
+            "score",
+            "--tokenized",
+            "--source",
+            raw,
+            "--reference",
+            good,
+            good,
+        ],
+        "joined is not tokenised": [
+            "score",
+            "--reference",
+            file("apart.m2", m2("I do n't .")),
+            file("joined.txt", "I don't ."),
+        ],
+        "--ensemble starter": ["correct", source, "--model=starter"],
+        f"{gold} would destroy": ["score", "--reference", gold, good, "-o", gold],
+        f"{good} would destroy": ["combine", "--source", source, good, "-o", good],
+        f"{source} would destroy": ["correct", source, "--format=diff", "-o", source],
         "No such option": ["combine", gold, "--votes=2"],
     }
     for message, arguments in mistakes.items():
@@ -114,16 +143,16 @@ def test_a_raw_system_combines_with_tokenised_ones(cli, file):
 
 
 def test_a_failed_write_leaves_the_old_file(file, tmp_path):
-    path = file("gold.m2", GOLD)
+    gold, path = file("gold.m2", GOLD), file("old.txt", GOLD)
     done = subprocess.run(
-        [*COMMAND, "score", "--reference", path, path, "-o", path],
+        [*COMMAND, "score", "--reference", gold, gold, "-o", path],
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50)),  # a full disk
         env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
         capture_output=True,
         text=True,
     )
     assert (done.returncode, done.stderr) == (1, "Error: The output: File too large.\n")
-    assert list(tmp_path.iterdir()) == [path] and path.read_text() == GOLD
+    assert set(tmp_path.iterdir()) == {gold, path} and path.read_text() == GOLD
 
 
 def test_a_closed_pipe_is_quiet_and_the_locale_is_no_matter(file):

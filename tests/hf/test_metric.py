@@ -61,6 +61,14 @@ def test_the_form_of_an_accent_is_no_edit(metric, tokenized):
     assert counts(result) == (1, 0, 0)
 
 
+def test_m2_is_not_taken_for_text(metric):
+    block = m2("He go .", (1, 2, "goes"))
+    with pytest.raises(GecError, match="reference_format='m2'"):
+        metric.compute(sources=["He go ."], predictions=["He goes ."], references=[block])
+    with pytest.raises(GecError, match="predictions holds M2"):
+        metric.compute(predictions=[block], references=[block], reference_format="m2")
+
+
 def test_raw_text_is_tokenised(metric):
     result = metric.compute(
         sources=["He go, ok."], predictions=["He goes , ok."], references=["He goes, ok."]

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from datasets import Dataset
+from pandas import DataFrame
 from support import AGREEMENT, gec, replacing
 from transformers.pipelines.pt_utils import KeyDataset
 
@@ -87,7 +88,9 @@ def test_each_mistake_has_a_clear_error(options, message):
         gec(**options)
 
 
-@pytest.mark.parametrize("inputs", [None, 3, b"x", {"text": "x"}, ["x", None], "\ud800"])
+@pytest.mark.parametrize(
+    "inputs", [None, 3, b"x", {"text": "x"}, DataFrame({"text": ["x"]}), ["x", None], "\ud800"]
+)
 def test_bad_inputs(model, inputs):
     with pytest.raises(GecError, match=r"must be a string|surrogate"):
         model(inputs)

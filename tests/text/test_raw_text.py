@@ -49,6 +49,14 @@ def agree(tmp_path_factory):
         ({"left": "$APPEND_."}, "# We left\n\n- We left\n", "# We left\n\n- We left\n"),
         ({"npm": "$TRANSFORM_CASE_CAPITAL"}, "# npm\n\nnpm runs.", "# npm\n\nNpm runs."),
         ({"an": "$REPLACE_a"}, "Use an `rc` as an tool.", "Use an `rc` as a tool."),
+        ({"i": "$REPLACE_I", "teh": "$REPLACE_the"}, "- i ran\n- teh end", "- I ran\n- the end"),
+        ({"here": "$APPEND_,"}, "Go [here](a.md) now.", "Go [here](a.md), now."),
+        ({"so": DELETE}, "Bob\tso so\t6\n\nIt so\tran.", "Bob\tso so\t6\n\nIt\tran."),
+        ({"boys": "$APPEND_'"}, "The boys toys.", "The boys' toys."),
+        ({"is": "$APPEND_'", "good": "$APPEND_'"}, "It is good.", "It is 'good'."),
+        ({"said": '$APPEND_"'}, 'He said hi".', 'He said "hi".'),
+        ({"said": '$APPEND_"', "hi": '$APPEND_"'}, 'At 6" he said hi.', 'At 6" he said "hi".'),
+        ({'"': DELETE, ",": '$APPEND_"'}, "Sleep”, I said.", "Sleep,” I said."),
         ({"bold": DELETE}, "It is **bold** here.", "It is **bold** here."),
         ({"cat": PLURAL}, "Two **cat**, [a cat](cat.md).", "Two **cats**, [a cats](cat.md)."),
         ({"every": "$MERGE_SPACE"}, "An every day thing.", "An everyday thing."),
@@ -84,6 +92,14 @@ def test_tags_become_well_formed_text(tagger, script, text, expected):
         "He {} with go_now, go(), --go, ./go and go.py.",
         "# He {}\n\n```sh\ngo\n\ngo\n```\n\n    go build\n\n1. He {}\n> He\n> {}.\n\n| go |\n",
         "---\ntitle: go\n---\nHe {}.\n\n>>> go\ngo\n\n[go]: /go\n",
+        "---\n# go\n\ntitle: go\n---\nHe {}.",
+        '+++\r\ntitle = "go"\r\n+++\r\nHe {}.',
+        "\ufeff```\ngo\n```\nHe {}.",
+        "He {}:\nwe | go\n--- | ---\ni | go\n",
+        "He {}\n~~~~~~~\n\nHe {}::\n\n  We go on.\n\n.. code:: go\n\n  go\n\n.. note::\n\n  He {}.",
+        "<pre>\ngo\n\ngo\n</pre>\nHe {}.\n\n<!--\ngo\n-->\n$$\ngo\n$$\nHe {} <code>we go</code>.",
+        "\\begin{verbatim}\ngo\n\\end{verbatim}\nHe {} $a + go$, {{ go }} <!-- go --> for $5.",
+        "He {}[^go] to [we go], [we go][] and [[we go]].\n\n[^go]: He {}.\n[we go]: /",
         "x" * 100_000 + " he {}.",
     ],
     ids=lambda template: ascii(template[:30]),
@@ -116,6 +132,7 @@ def test_the_edit_of_the_interface_example(agree):
         ),
         ("Cats, etc. are pets. she left", ["Cats, etc. are pets.", "she left"]),
         ("Dear Sir,\nI went to\nLondon and\nback.", ["Dear Sir,", "I went to London and back."]),
+        ("1\n00:00:01,000 --> 00:00:02,000\nhe sat\n", ["he sat"]),
         ("A title\n=======\nSome text\n- one\n- two", ["A title", "Some text", "one", "two"]),
     ],
 )
@@ -136,7 +153,7 @@ def test_tokenized_text_keeps_its_spacing(agree):
         (["every days"], "He goes every days."),
         ([re.compile(r"D\w+", re.I)], "He goes every days."),
         ([r"da\w+"], "He goes every days."),
-        (["g", "C++"], "He goes every day."),
+        (["g", "C++", "[dog]"], "He goes every day."),
     ],
 )
 def test_protect(agree, protect, expected):
@@ -167,6 +184,26 @@ def test_the_form_of_an_accent_is_no_edit(tokenized, written, returned):
     assert spliced(text, gec(lambda batch: [output])(text, tokenized=tokenized)) == expected
     assert combined(text, output, tokenized=tokenized) == expected
     assert combined(text, "Zoë's x café, René go .", protect=[normalize(returned, "naïve")]) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "output"),
+    [
+        ("I ate 5 euros of it.", "I ate 5 € of it."),
+        ("He left she stayed.", "He left - she stayed."),
+        ("He left she stayed.", "He left—she stayed."),
+        ("It is 5 degrees now.", "It is 5° now."),
+        ("He calls them dogs now.", "He calls 'them dogs' now."),
+        ('I want sleep".', 'I want sleep."'),
+    ],
+)
+def test_new_signs_are_spaced_as_their_system_spaced_them(text, output):
+    assert combined(text, output, tokenized=False) == output
+    assert spliced(text, gec(lambda batch: [output])(text)) == output
+
+
+def test_an_empty_answer_deletes_nothing():
+    assert gec(lambda batch: [" "] * len(batch))("He is here. Fine.")["edits"] == []
 
 
 def test_joining_and_splitting_words_are_edits():

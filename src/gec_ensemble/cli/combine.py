@@ -30,7 +30,9 @@ def combine(
     from gec_ensemble.cli.inputs import import_spacy_alone, read_corpus
     from gec_ensemble.cli.output import write_corrections
     from gec_ensemble.ensemble.outputs import corrections, ensemble_config
+    from gec_ensemble.formats.files import spare_inputs
 
+    spare_inputs(output, [source, *systems])
     config = ensemble_config(ensemble).with_options(o.combining(locals()))
     corpus = read_corpus(source, systems, [], encoding)
     import_spacy_alone()

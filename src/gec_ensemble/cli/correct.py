@@ -40,8 +40,10 @@ def correct(
 ) -> None:
     """Correct a text with an ensemble of models."""
     from gec_ensemble.cli.job import Job
-    from gec_ensemble.formats.files import read_text
+    from gec_ensemble.formats.files import read_text, spare_inputs
 
+    if output_format is not o.Format.text:  # which alone holds all of the input
+        spare_inputs(output, [file])
     text = read_text(None if file == Path("-") else file, encoding)
     job = Job(text, tokenized, output_format, output, encoding)
 

@@ -55,6 +55,7 @@ def score(
     """Score corrections, and compare each with the first."""
     from gec_ensemble.cli.inputs import import_spacy_alone, read_corpus
     from gec_ensemble.cli.output import write
+    from gec_ensemble.formats.files import spare_inputs
     from gec_ensemble.formats.m2 import is_m2
     from gec_ensemble.formats.terminal import table
     from gec_ensemble.scoring import score as scoring
@@ -62,6 +63,7 @@ def score(
     options = {"scorer": scorer, "mode": mode, "beta": beta, "by_type": by_type}
     options |= {"type_level": type_level, "bootstrap": bootstrap, "seed": seed}
     settings = scoring.Scoring.parse(options, "score")
+    spare_inputs(output, [source, *references, *hypotheses])
     corpus = read_corpus(source, hypotheses, references, encoding)
     extracts = scorer == "errant" and not all(map(is_m2, corpus.systems.values()))
     if extracts or corpus.reference_format == "text":

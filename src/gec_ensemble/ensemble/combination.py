@@ -14,6 +14,7 @@ from gec_ensemble.errors import GecError
 from gec_ensemble.hub import Hub
 from gec_ensemble.parallel import map_chunks
 from gec_ensemble.text.correction import Chosen, CorrectedSentence
+from gec_ensemble.text.outputs import Written
 from gec_ensemble.text.protection import Protection
 from gec_ensemble.text.rendering import render
 from gec_ensemble.text.sentences import Sentence
@@ -25,6 +26,9 @@ Candidate = Tokens | list[Edit]  # a corrected sentence, or an M2 file's own edi
 class Proposals(NamedTuple):
     sentence: Sentence
     candidates: Sequence[Sequence[Candidate]]  # for each system
+
+    def texts(self) -> list[str]:
+        return [c.text for own in self.candidates for c in own if isinstance(c, Written)]
 
 
 class Combination:
@@ -85,12 +89,11 @@ class Combination:
 
     def _poll(self, row: Proposals, extracted: list[list[Edit]]) -> Poll:
         supply, ballots = iter(extracted), []
-        locks = self._protection.locks(row.sentence)
+        allows = self._protection.allows(row.sentence)
         for system, candidates in enumerate(row.candidates):
             for candidate in candidates:
                 written = next(supply) if isinstance(candidate, tuple) else candidate
-                if locks or self._ignored:
-                    written = [edit for edit in written if self._allowed(edit, locks)]
+                written = [e for e in written if allows(e) and not self._ignores(e)]
                 edits = compatible(join_insertions(written))
                 ballots.append(Ballot(system, 1 / len(candidates), edits, written))
         if len({edit for ballot in ballots for edit in ballot.edits}) > MAX_EDITS:
@@ -100,8 +103,8 @@ class Combination:
             )
         return Poll(row.sentence.tokens, ballots)
 
-    def _allowed(self, edit: Edit, locks: list[Edit]) -> bool:
-        return self._ignored.isdisjoint(levels(edit.type)) and not any(map(edit.conflicts, locks))
+    def _ignores(self, edit: Edit) -> bool:
+        return bool(self._ignored and self._ignored & levels(edit.type))
 
     def _finish(
         self, rows: Sequence[Proposals], polls: Sequence[Poll], classifier: Extractor | None
@@ -119,7 +122,7 @@ class Combination:
                     Chosen(
                         edit, change, choice[edit], [self._names[n] for n in poll.proposers(edit)]
                     )
-                    for edit, change in render(row.sentence, edits)
+                    for edit, change in render(row.sentence, edits, row.texts())
                 ],
             )
             for row, poll, choice, edits in zip(rows, polls, choices, chosen, strict=True)

@@ -14,7 +14,7 @@ from gec_ensemble.edits.extraction import Extractor, extract
 from gec_ensemble.ensemble.config import EnsembleConfig, Score
 from gec_ensemble.errors import GecError
 from gec_ensemble.formats.files import common_length
-from gec_ensemble.formats.m2 import Block, check_sources, parse_blocks
+from gec_ensemble.formats.m2 import Block, check_sources, parse_blocks, refuse_m2
 from gec_ensemble.parallel import map_chunks
 from gec_ensemble.scoring.errant import Versions, corpus_counts
 from gec_ensemble.scoring.score import reference_lists
@@ -49,7 +49,8 @@ def gold_for(
     """The gold edits of each sentence, with ERRANT's types."""
     common_length({"the source": sentences, "the reference": references})
     if reference_format == "text":
-        lists = zip(sentences, reference_lists(references), strict=True)
+        lists = list(zip(sentences, reference_lists(references), strict=True))
+        refuse_m2([own[0] for _, own in lists], "references", "Pass reference_format='m2'")
         return extract(
             [(s.tokens, [output_tokens(r, s) for r in own]) for s, own in lists], typed=True
         )

@@ -10,7 +10,7 @@ from gec_ensemble.ensemble.config import EnsembleConfig, locate_config
 from gec_ensemble.ensemble.fitting import fit_config, gold_for, to_fit
 from gec_ensemble.errors import GecError
 from gec_ensemble.formats.files import check_strings, common_length
-from gec_ensemble.formats.m2 import Block, check_sources, is_m2, parse_blocks
+from gec_ensemble.formats.m2 import Block, check_sources, is_m2, parse_blocks, refuse_m2
 from gec_ensemble.hub import Hub
 from gec_ensemble.scoring.score import Output
 from gec_ensemble.text.correction import Correction
@@ -39,6 +39,7 @@ def _candidates(name: str, output: Output, sentences: list[Sentence]) -> list[Ca
     if is_m2(output):
         return _given_edits(name, cast(Sequence[Block], output), sources)
     lines = check_strings(output, name)
+    refuse_m2(lines, name, "Pass output_format='m2'")
     if all(s.tokenized for s in sentences) and first_untokenized(sources, lines) is None:
         return list(map(words, lines))
     return [output_tokens(line, s) for line, s in zip(lines, sentences, strict=True)]

@@ -79,6 +79,11 @@ def in_step(files: Mapping[Path, list[Any]]) -> dict[Path, list[Any]]:
     return trimmed
 
 
+def spare_inputs(output: Path | None, inputs: Iterable[Path | None]) -> None:
+    if output and output.is_file() and any(p and p.exists() and output.samefile(p) for p in inputs):
+        raise GecError(f"Writing to {output} would destroy an input. Name another file with -o.")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Write a file whole or not at all."""

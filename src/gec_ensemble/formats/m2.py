@@ -58,6 +58,11 @@ def looks_like_m2(lines: Sequence[str]) -> bool:
     return bool(lines) and lines[0].startswith("S ") and any(map(_ANNOTATION.match, lines))
 
 
+def refuse_m2(texts: Iterable[str], name: str, mend: str) -> None:
+    if any("|||" in text and looks_like_m2(split_lines(text.lstrip())) for text in texts):
+        raise GecError(f"{name} holds M2 blocks where sentences are expected. {mend}.")
+
+
 def parse_m2(lines: Iterable[str], name: str) -> list[Block]:
     blocks: list[Block] = []
     for number, line in enumerate((composed(line).strip() for line in lines), 1):

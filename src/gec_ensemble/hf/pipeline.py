@@ -115,7 +115,8 @@ class GecPipeline(Pipeline):
         """
         texts = [inputs] if isinstance(inputs, str) else inputs
         iterable = isinstance(texts, Iterable) or hasattr(texts, "__getitem__")
-        if not iterable or isinstance(texts, Mapping | bytes) or hasattr(texts, "column_names"):
+        is_table = hasattr(texts, "column_names") or hasattr(texts, "columns")
+        if not iterable or is_table or isinstance(texts, Mapping | bytes):
             raise GecError(
                 f"The input must be a string or strings, not {type(inputs).__name__}. "
                 "Of a dataset, pass one column: dataset['text']."

@@ -22,4 +22,5 @@ class FunctionMember:
         for output in outputs:
             if not isinstance(output, str):
                 raise GecError(f"It must return strings, not {output!r:.80}.")
-        return [[output_tokens(o, s)] for o, s in zip(outputs, sentences, strict=True)]
+        # An empty answer is a failed call far more often than a wish to delete a sentence.
+        return [[output_tokens(o, s) or s.tokens] for o, s in zip(outputs, sentences, strict=True)]

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from gec_ensemble.errors import GecError
-from gec_ensemble.hub import Hub, Place, read_json
+from gec_ensemble.hub import Hub, Place, bundled_ensemble, read_json
 from gec_ensemble.members.placement import Placement
 from gec_ensemble.members.spec import GENERATOR_OPTIONS, TAGGER_OPTIONS, Member, MemberSpec
 from gec_ensemble.members.tagger.decoder import Tagger
@@ -26,6 +26,8 @@ PUBLISHED = {
 
 
 def find_member(spec: MemberSpec, hub: Hub, named_in: Place | None) -> Source:
+    if bundled_ensemble(spec.model):
+        raise GecError(f"It is an ensemble. Pass model={spec.model!r}, or --ensemble {spec.model}.")
     place = hub.locate(spec.model, spec.revision, named_in=named_in)
     if place.path.is_file() and place.path.suffix != ".th":
         raise GecError("A member is a folder, a Hub id or a .th file.")

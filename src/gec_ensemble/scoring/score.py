@@ -12,13 +12,13 @@ from gec_ensemble.edits.english import model_version
 from gec_ensemble.edits.extraction import extract
 from gec_ensemble.errors import GecError
 from gec_ensemble.formats.files import check_strings, common_length
-from gec_ensemble.formats.m2 import Block, check_sources, is_m2, parse_blocks
+from gec_ensemble.formats.m2 import Block, check_sources, is_m2, parse_blocks, refuse_m2
 from gec_ensemble.parallel import map_chunks
 from gec_ensemble.scoring import errant, maxmatch
 from gec_ensemble.scoring.counts import Counts, total
 from gec_ensemble.scoring.significance import bootstrap
 from gec_ensemble.settings import Settings
-from gec_ensemble.text.outputs import first_untokenized
+from gec_ensemble.text.outputs import check_tokenized
 from gec_ensemble.text.tokens import scoring_tokens, words
 
 Output = Sequence[str] | Sequence[Block]  # a system's corrections, as text or as M2
@@ -55,7 +55,14 @@ class References:
         common_length({"sources": sources, "references": references})
         lists = reference_lists(references)
         blocks = [Block(_split(source, tokenized), {}) for source in sources]
-        return cls(blocks, [[_split(r, tokenized) for r in row] for row in lists], tokenized)
+        targets = [[_split(r, tokenized) for r in row] for row in lists]
+        refuse_m2([row[0] for row in lists], "references", "Pass reference_format='m2'")
+        if tokenized:
+            check_tokenized("The source", sources, [row[0] for row in targets])
+            for n in range(max(map(len, lists), default=0)):
+                column = [row[min(n, len(row) - 1)] for row in lists]
+                check_tokenized(f"Reference {n + 1}", column, [b.source for b in blocks])
+        return cls(blocks, targets, tokenized)
 
     @classmethod
     def from_m2(cls, sources: Sequence[str] | None, references: Sequence[str | Block]) -> Self:
@@ -89,12 +96,9 @@ def _hypotheses(name: str, output: Output, references: References) -> list[Token
         check_sources(blocks, references.sources, name)
         return [block.targets()[0] for block in blocks]
     lines = cast(Sequence[str], output)
-    raw = first_untokenized(references.sources, lines) if references.tokenized else None
-    if raw is not None:
-        raise GecError(
-            f"{name} is not tokenised, but its sources are, so its score would be too low. See "
-            f"sentence {raw + 1}: {lines[raw]!r:.120}. Tokenise it, or score against raw text."
-        )
+    refuse_m2(lines, name, "Pass the corrected sentences, or score the M2 file with the command")
+    if references.tokenized:
+        check_tokenized(name, lines, references.sources)
     return [_split(line, references.tokenized) for line in lines]
 
 

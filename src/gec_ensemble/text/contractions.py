@@ -16,7 +16,7 @@ _NEGATABLE = {
 
 
 @dataclass
-class _Word:
+class Word:
     text: str
     origin: int | None  # the source token that it is
     edit: Edit | None  # or the edit that wrote it
@@ -26,18 +26,19 @@ def _like(word: str, model: str) -> str:
     return word.upper() if model.isupper() else word.capitalize() if model.istitle() else word
 
 
-def _words(source: Tokens, edits: list[Edit]) -> list[_Word]:
-    words = [_Word("", -1, None)]
+def marked_words(source: Tokens, edits: list[Edit]) -> list[Word]:
+    """The corrected sentence, between two empty words."""
+    words = [Word("", -1, None)]
     position = 0
     for edit in edits:
-        words += (_Word(source[i], i, None) for i in range(position, edit.start))
-        words += (_Word(text, None, edit) for text in edit.replacement.split())
+        words += (Word(source[i], i, None) for i in range(position, edit.start))
+        words += (Word(text, None, edit) for text in edit.replacement.split())
         position = edit.end
-    words += (_Word(source[i], i, None) for i in range(position, len(source)))
-    return [*words, _Word("", len(source), None)]
+    words += (Word(source[i], i, None) for i in range(position, len(source)))
+    return [*words, Word("", len(source), None)]
 
 
-def _mend(host: _Word, clitic: _Word, source: Tokens) -> _Word | None:
+def _mend(host: Word, clitic: Word, source: Tokens) -> Word | None:
     """Respell one of two neighbours that no longer fit together, and return it."""
     first, second = host.text.lower(), clitic.text.lower()
     if second in (NOT, "nt") and first in _STEMS:
@@ -59,7 +60,7 @@ def well_formed(source: Tokens, edits: list[Edit]) -> dict[Edit, Edit]:
     Deleting the `n't` of `ca n't` must write `can`, so that edit grows to cover both tokens.
     """
     spans = {edit: [edit.start, edit.end] for edit in edits}
-    words = _words(source, edits)
+    words = marked_words(source, edits)
     for left, right in pairwise(words):
         if left.origin is not None and right.origin == left.origin + 1:
             continue

@@ -1,21 +1,21 @@
-"""Which parts of a plain-text or Markdown document are prose, and where each one ends."""
+"""Which parts of a document are prose, and where each one ends."""
 
 import re
 from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
-_FENCE = re.compile(r"[ \t>]*(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})")
-_FRONT_MATTER = re.compile(r"\ufeff?---[ \t]*\r?\n\w[\w-]*:(?:.*\n){1,200}?---[ \t]*(?:\r?\n|$)")
+from gec_ensemble.text.literals import Line, text_lines
+
 _PREFIX = re.compile(
     r"[ \t>\ufeff]*(?:(?P<heading>#{1,6}[ \t]+)"
-    r"|(?P<item>(?:[-*+•]|\d{1,3}[.)]|\(?[a-z]\))[ \t]+(?:\[[ xX]\][ \t]+)?))?"
+    r"|(?P<item>(?:[-*+•]|\d{1,3}[.)]|\(?[a-z]\)|\[\^[^\]\s]+\]:)[ \t]+(?:\[[ xX]\][ \t]+)?))?"
 )
-_UNDERLINE = re.compile(r"\s*([-=~^*_#])\1{2,}\s*$")
-# Table rows, link definitions, directives, shell prompts and lines of HTML.
+_UNDERLINE = re.compile(r"\s*([-=~^*_#`+])\1{2,}\s*$")
+_TABLE_RULE = re.compile(r"[ \t>|]*:?-+:?[ \t]*\|[-:| \t]*$")
+# Table rows, link definitions, directives, shell prompts, subtitles' times and lines of HTML.
 _STRUCTURE = re.compile(
-    r"\s*(?:\||\+[-=]{3}|\[[^\]]+\]:\s|\.\. |\$ "
+    r"\s*(?:\||\+[-=]{3}|\[[^\]^]+\]:\s|\.\. |\$ |[\d:.,]+ --> \d"
     r"|</?(?:a|br|details|div|h\d|img|p|pre|script|style|summary|t[dhr]|table)\b|<!)"
 )
 _CODE_SIGNS = re.compile(r"[={}\\|;]\s*$|^\s*(?:#|//)|\s=\s|\w\(|\w=\w", re.MULTILINE)
@@ -35,27 +35,7 @@ class Prose(NamedTuple):
     label: bool  # a heading or a list item, which needs no full stop
 
 
-class _Line(NamedTuple):
-    start: int
-    text: str
-
-
-def _text_lines(text: str) -> Iterator[_Line | None]:
-    """Lines that may hold prose, and None for blank lines and fenced code."""
-    front_matter = _FRONT_MATTER.match(text)
-    fence = ""
-    for line in LINE.finditer(text, front_matter.end() if front_matter else 0):
-        content = line[0].rstrip()
-        marker = _FENCE.match(content)
-        if marker and not fence:
-            fence = marker[1]
-        elif marker and marker[1].startswith(fence) and marker.end() == len(content):
-            fence = ""
-        blank = not content.strip("> \t")
-        yield None if marker or fence or blank else _Line(line.start(), content)
-
-
-def _is_code(block: list[_Line]) -> bool:
+def _is_code(block: list[Line]) -> bool:
     """Indentation marks code in Markdown, but a paragraph in an essay."""
     first = block[0].text
     if first.lstrip().startswith(">>>"):
@@ -80,16 +60,18 @@ def _continues(previous: str, line: str) -> bool:
     return not line[:1].isupper() or len(previous) in _WRAPPED_WIDTHS
 
 
-def _block_prose(block: list[_Line]) -> Iterator[Prose]:
+def _block_prose(block: list[Line]) -> Iterator[Prose]:
     current: Prose | None = None
     previous = ""  # the line that the next may continue
+    is_table = any(_TABLE_RULE.match(line) for _, line in block)
     for start, line in block:
         prefix = _PREFIX.match(line)
         assert prefix
         end = start + len(line)
-        if underline := _UNDERLINE.match(line) or _STRUCTURE.match(line):
+        underline = bool(_UNDERLINE.match(line))
+        if underline or _STRUCTURE.match(line) or (is_table and "|" in line):
             if current:
-                yield current._replace(label=current.label or underline.re is _UNDERLINE)
+                yield current._replace(label=current.label or underline)
             current, previous = None, ""
         elif (
             current
@@ -109,7 +91,7 @@ def _block_prose(block: list[_Line]) -> Iterator[Prose]:
 
 def prose(text: str) -> Iterator[Prose]:
     """The stretches of text to correct, in order. No sentence crosses from one to the next."""
-    for has_text, lines in groupby(_text_lines(text), bool):
+    for has_text, lines in groupby(text_lines(text), bool):
         block = [line for line in lines if line]
         if has_text and not _is_code(block):
             yield from _block_prose(block)

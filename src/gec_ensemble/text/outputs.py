@@ -2,16 +2,25 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from rapidfuzz.distance import Indel
 
 from gec_ensemble.edits.edit import Tokens
+from gec_ensemble.errors import GecError
+from gec_ensemble.text.contractions import CLITICS
 from gec_ensemble.text.sentences import Sentence
 from gec_ensemble.text.tokens import STRAIGHT, raw_tokens, spacy_split, words
 
 _ATOM = re.compile(r"\w+|\W")
 _GLUED = re.compile(r"\w[\"')]*[.,!?;:][\"')]*$")
 _PUNCTUATION = set(".,!?;:")
+
+
+class Written(tuple[str, ...]):
+    """Tokens that came as text, which shows how to space the signs among them."""
+
+    text: str
 
 
 def _atoms(tokens: Sequence[str]) -> tuple[list[str], list[bool]]:
@@ -41,7 +50,9 @@ def output_tokens(output: str, source: Sentence) -> Tokens:
         spelt[j : j + size] = spelt_old[i : i + size]
         if size:
             starts[j + 1 : j + size] = old_starts[i + 1 : i + size]
-    return tuple("".join(" " * s + atom for s, atom in zip(starts, spelt, strict=True)).split())
+    found = Written("".join(" " * s + atom for s, atom in zip(starts, spelt, strict=True)).split())
+    found.text = output
+    return found
 
 
 def _respell(atoms: list[str], tokens: Sequence[str]) -> list[str]:
@@ -54,11 +65,25 @@ def _respell(atoms: list[str], tokens: Sequence[str]) -> list[str]:
 
 def first_untokenized(sources: Sequence[Tokens], outputs: Sequence[str]) -> int | None:
     """If the outputs are raw text although their sources are tokenised, the first that shows it."""
-    raw = []
+    raw, joined, apart = [], [], 0
     for index, (source, output) in enumerate(zip(sources, outputs, strict=True)):
         found = set(words(output))
         lost_spacing = _PUNCTUATION.isdisjoint(found) and not _PUNCTUATION.isdisjoint(source)
         if lost_spacing and any(map(_GLUED.search, found.difference(source))):
             raw.append(index)
+        for contraction in (a + b for a, b in pairwise(source) if b in CLITICS):
+            joined += [index] * (contraction in found and contraction not in source)
+            apart += 1
     # Tokenised systems slip now and then, and the official scorers count that against them.
-    return raw[0] if len(raw) > 0.02 * len(sources) else None
+    if len(raw) > 0.02 * len(sources):
+        return raw[0]
+    return joined[0] if 2 * len(joined) > apart else None
+
+
+def check_tokenized(name: str, lines: Sequence[str], others: Sequence[Tokens]) -> None:
+    """Refuse raw text beside tokenised text, whose spacing would count as edits."""
+    if (raw := first_untokenized(others, lines)) is not None:
+        raise GecError(
+            f"{name} is not tokenised, but the other text is, so the score would be wrong. See "
+            f"sentence {raw + 1}: {lines[raw]!r:.120}. Tokenise it, or score all as raw text."
+        )

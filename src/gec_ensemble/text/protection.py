@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from unicodedata import normalize
 
@@ -17,6 +17,7 @@ _LATIN = regex.compile(r"\p{Latin}")
 # Other scripts, emoji and invisible characters, which English models would only delete.
 _FOREIGN = regex.compile(r"[^\p{Latin}\p{P}\p{Sc}\x20-\x7e\u0300-\u036f´]|^<.+>$|^&.+;$")
 _PATTERN_SIGNS = set("\\[*?|^{")
+_BRACKETED = re.compile(r"\[[\w ]+\]")  # as a pattern, [draft] would protect most words
 _SECONDS_PER_SENTENCE = 2
 
 
@@ -37,13 +38,21 @@ def _compile(item: str) -> Iterator[str]:
     for form in {item, normalize("NFC", item), normalize("NFD", item)}:
         words = re.sub("['’]", "['’]", r"\s+".join(map(regex.escape, form.split())))
         yield rf"(?i)(?<!\w){words}(?!\w)"
-    if _PATTERN_SIGNS & set(item):
+    if _PATTERN_SIGNS & set(item) and not _BRACKETED.fullmatch(item):
         yield item.removeprefix("(?)")
 
 
 @lru_cache(maxsize=1 << 16)
 def _is_opaque(token: str) -> bool:
     return len(token) > MAX_WORD or bool(_FOREIGN.search(token) or IDENTIFIER.fullmatch(token))
+
+
+def _dresses_up(sentence: Sentence, edit: Edit) -> bool:
+    """Whether an edit gives a heading or a list item the capital or the end that it lacks."""
+    if not sentence.label or edit.start == len(sentence.tokens):
+        return sentence.label
+    capital = edit.replacement[:1].isupper() and edit.replacement != "I"
+    return edit.start == 0 and capital and sentence.tokens[0].islower()
 
 
 class Protection:
@@ -53,7 +62,10 @@ class Protection:
             try:
                 self._patterns += map(regex.compile, _compile(item))
             except regex.error as error:
-                raise GecError(f"protect: {item!r:.80} is no valid pattern: {error}.") from None
+                raise GecError(
+                    f"protect: {item!r:.80} is no valid pattern: {error}. "
+                    "To protect that very text, put a backslash before each of its signs."
+                ) from None
 
     def _matches(self, sentence: Sentence) -> Iterator[Span]:
         start, end = sentence.span
@@ -68,9 +80,13 @@ class Protection:
                     f"protect: {pattern.pattern!r:.80} is too slow. Simplify it."
                 ) from None
 
-    def locks(self, sentence: Sentence) -> list[Edit]:
+    def allows(self, sentence: Sentence) -> Callable[[Edit], bool]:
+        locks = self._locks(sentence)
+        return lambda edit: not (any(map(edit.conflicts, locks)) or _dresses_up(sentence, edit))
+
+    def _locks(self, sentence: Sentence) -> list[Edit]:
         """Stand-ins for the protected tokens: an edit that conflicts with one is dropped."""
-        spans, size = sentence.spans, len(sentence.tokens)
+        spans = sentence.spans
         locked = [
             (
                 bisect_right(spans, start, key=lambda s: s[1]),
@@ -84,6 +100,4 @@ class Protection:
             locked += [
                 (i - 1, i) for i, _ in locked if i and sentence.tokens[i - 1].lower() in ("a", "an")
             ]
-        if sentence.label:  # it needs neither a capital nor a full stop
-            locked += [(size, size), *[(0, 1)] * sentence.tokens[0].islower()]
         return [Edit(start, end, "") for start, end in locked]

@@ -1,9 +1,9 @@
 """Edits on tokens, written back as changes to the characters of the text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gec_ensemble.edits.edit import Edit, apply_edits
+from gec_ensemble.edits.edit import Edit
 from gec_ensemble.text.contractions import well_formed
 from gec_ensemble.text.sentences import Sentence
 from gec_ensemble.text.spacing import Glue, Style
@@ -30,11 +30,14 @@ def _clusters(edits: list[Edit]) -> list[list[Edit]]:
 
 
 def _fit_gaps(old: list[str], spaced: list[bool]) -> list[str]:
-    """New gaps from the old ones. Line breaks and markup are the last to go."""
+    """New gaps from the old ones. Line breaks, tabs and markup are the last to go."""
+    if len(old) == 1 and not spaced[0] and has_space(old[0]) and not old[0][0].isspace():
+        closing = old[0].split()[0]  # a new comma follows the end of a link
+        old = [closing, old[0].removeprefix(closing)]
     spaces = [gap for gap in old if has_space(gap)]
     while len(spaces) > sum(spaced):
         order = [*range(1, len(spaces)), 0]
-        del spaces[min(order, key=lambda i: len(spaces[i].strip(" \t")))]
+        del spaces[min(order, key=lambda i: len(spaces[i].strip(" ")))]
     first_stays = has_space(old[0]) and spaced[0]
     spaces[first_stays:first_stays] = [" "] * (sum(spaced) - len(spaces))
     supply = iter(spaces)
@@ -55,15 +58,21 @@ def _trimmed(text: str, start: int, end: int, new: str, kept: tuple[str, str]) -
     return Change(start, end, new)
 
 
+def _structure(gaps: list[str]) -> str:
+    """What no edit may remove: markup, and the tabs that part a line's columns."""
+    return "".join(
+        "".join(gap.split()) + "\t" * ("\n" not in gap) * gap.count("\t") for gap in gaps
+    )
+
+
 def _write(
-    sentence: Sentence, style: Style, cluster: list[Edit], before: list[str]
+    sentence: Sentence, style: Style, cluster: list[Edit], glues: list[Glue]
 ) -> list[Change]:
     """The changes of touching edits, or none if they would break the markup around them."""
     tokens, spans = sentence.tokens, sentence.spans
     first, last = cluster[0].start, cluster[-1].end
     words = [word for edit in cluster for word in edit.replacement.split()]
-    glues = [style.usual(word, before + words[:i]) for i, word in enumerate(words)]
-    old_glues = [style.usual(tokens[i], list(tokens[:i])) for i in range(first, last)]
+    old_glues = list(map(style.usual_at, range(first, last)))
     old = style.gaps[first : last + 1]
     if glues == old_glues and not any(map(style.joins_words, range(first, last + 1))):
         gaps = old
@@ -72,7 +81,7 @@ def _write(
         right = style.own(last) if last < len(tokens) else _EDGE
         neighbours = zip([left, *glues], [*glues, right], strict=True)
         gaps = _fit_gaps(old, [not (a.right or b.left) for a, b in neighbours])
-    if "".join("".join(gaps).split()) != "".join("".join(old).split()):
+    if not sentence.tokenized and _structure(gaps) != _structure(old):
         return []
 
     pieces = iter(zip(gaps, map(style.spell, words, glues), strict=False))
@@ -91,18 +100,21 @@ def _write(
     return changes
 
 
-def render(sentence: Sentence, edits: list[Edit]) -> Iterator[tuple[Edit, Change]]:
-    """Each of the ordered, compatible edits that can be made without damage, with its change."""
+def render(
+    sentence: Sentence, edits: list[Edit], examples: Sequence[str]
+) -> Iterator[tuple[Edit, Change]]:
+    """Each of the ordered, compatible edits that can be made without damage, with its change.
+
+    `examples` are the corrections of those systems that write running text.
+    """
     if not edits:
         return
     style = Style(sentence)
     forms = {e: e for e in edits} if sentence.tokenized else well_formed(sentence.tokens, edits)
     originals = {form: edit for edit, form in forms.items()}
-    done: list[Edit] = []
+    glues = style.new(list(originals), examples)
     for cluster in _clusters(list(originals)):
-        before = list(apply_edits(sentence.tokens[: cluster[0].start], done))
-        changes = _write(sentence, style, cluster, before)
+        changes = _write(sentence, style, cluster, [glue for e in cluster for glue in glues[e]])
         for form, change in zip(cluster, changes, strict=False):
-            done.append(form)
             if change.replacement != sentence.text[change.start : change.end]:
                 yield originals[form], change

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from gec_ensemble.edits.edit import Tokens
 from gec_ensemble.errors import GecError
-from gec_ensemble.text.layout import LINE, Prose, prose
+from gec_ensemble.text.layout import Prose, prose
+from gec_ensemble.text.literals import LINE
 from gec_ensemble.text.tokens import Span, has_space, raw_tokens, spaced_tokens
 
 # Text that runs on for longer is cut, which bounds the cost of aligning it.
@@ -31,7 +32,7 @@ class Sentence:
         return (self.spans[0][0], self.spans[-1][1]) if self.spans else (0, 0)
 
 
-def _sentence(text: str, found: Iterable[tuple[str, Span]], **kind: bool) -> Sentence:
+def sentence_of(text: str, found: Iterable[tuple[str, Span]], **kind: bool) -> Sentence:
     pairs = list(found)
     tokens, spans = tuple(t for t, _ in pairs), tuple(s for _, s in pairs)
     parts = [text[start:end] for start, end in spans[:1]]
@@ -43,7 +44,7 @@ def _sentence(text: str, found: Iterable[tuple[str, Span]], **kind: bool) -> Sen
 def whole_sentence(text: str, *, tokenized: bool) -> Sentence:
     """The text as one sentence, however many it holds."""
     tokens = spaced_tokens(text) if tokenized else raw_tokens(text)
-    sentence = _sentence(text, islice(tokens, MAX_WHOLE + 1), tokenized=tokenized)
+    sentence = sentence_of(text, islice(tokens, MAX_WHOLE + 1), tokenized=tokenized)
     if len(sentence.tokens) > MAX_WHOLE:
         raise GecError(
             f"A sentence has over {MAX_WHOLE:,} tokens, which is the limit. "
@@ -71,14 +72,14 @@ def _split(text: str, stretch: Prose) -> Iterator[Sentence]:
     for token, (first, last) in raw_tokens(text[start:end]):
         gap = text[found[-1][1][1] : start + first] if found else ""
         if len(found) == MAX_SENTENCE:
-            yield _sentence(text, found, label=True)
+            yield sentence_of(text, found, label=True)
             found = []
         elif has_space(gap) and _ends_before(found, token):
-            yield _sentence(text, found, label=label)
+            yield sentence_of(text, found, label=label)
             found = []
         found.append((token, (start + first, start + last)))
     if found:
-        yield _sentence(text, found, label=label)
+        yield sentence_of(text, found, label=label)
 
 
 def split_sentences(text: str) -> Iterator[Sentence]:

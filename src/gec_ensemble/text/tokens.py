@@ -21,6 +21,10 @@ _VERBATIM = r"""
   | (?<![\w.+-])(?:[a-zA-Z][a-zA-Z+.-]{1,15}://|www\.|mailto:)[^\s<>"“”`]*[^\s<>"“”‘’`.,;:!?')\]*]
   | (?<![\w.+'-])[\w.+'-]{1,64}@[\w-]+(?:\.[\w-]+)+
   | (?<![\w.-])(?:[\w-]{1,63}\.){1,5}(?:com|org|net|edu|gov|io|ai|uk)(?!\w)(?:/[^\s<>"`]*[\w/])?
+  | <(?P<tag>code|kbd|pre|samp|tt)\b[^<>]{0,200}>(?s:.){0,500}?</(?P=tag)> | <!--(?s:.){0,500}?-->
+  | (?<![\w$])(?P<dollars>\$\$?)(?![\s$])[^$\n]{1,200}(?<!\s)(?P=dollars)(?!\w)         # formulas
+  | \{[{%](?s:.){0,200}?[%}]\}                                                        # templates
+  | \[\[[^\[\]]{1,200}\]\] | \[(?![\s^])[^\[\]]{1,100}\](?:\[\]|(?![(\[]))      # links by label
 """
 VERBATIM = regex.compile(_VERBATIM, regex.VERBOSE)
 # Markup belongs to the gaps between tokens, so that the members read the prose alone.
@@ -28,8 +32,9 @@ _MARKUP = r"""
     (?<=(?:^|[\r\n])[ \t]{0,40})>(?:[ \t]{0,4}>){0,20}
   | (?<![^\s("'“‘\[])(?:\*{1,3}|~~)(?=[^\s*])
   | (?<=[^\s*])(?:\*{1,3}|~~)(?![^\s.,;:!?)"'”’\]])
-  | !?\[(?=[^\[\]]{1,300}\][(\[])
-  | \]\((?:[^()\n]|\([^()\n]{0,200}\)){0,2000}\) | \]\[[^\[\]\n]{0,200}\]
+  | !?\[(?!\^)(?=[^\[\]]{1,300}\][(\[])
+  | \]\((?:[^()\n]|\([^()\n]{0,200}\)){0,2000}\) | \]\[(?!\^)[^\[\]\n]{0,200}\]
+  | \[\^[^\[\]\s]{1,100}\]
 """
 _HTML = r"</?[a-zA-Z][\w-]{0,30}(?:\s[^<>]{0,1000})?/?> | &\#?\w{1,30};"
 _SPECIAL = regex.compile(f"(?P<whole>{_VERBATIM}|{_HTML})|{_MARKUP}", regex.VERBOSE)
@@ -39,7 +44,7 @@ _SPACE = regex.compile(r"[\s\x1c-\x1f]")
 # Names from programs stay whole, apart from the sentence's punctuation around them.
 IDENTIFIER = regex.compile(
     r"""(?<=^[("']*)(?:
-        [\w./\\~$%{}=:@#-]*(?:[_\\={}]|\w\(\)|::)[^\s,;]*?
+        [\w./\\~$%{}=:@#-]*(?:[_\\={}]|\w\(\)|::\w)[^\s,;]*?
       | --?[a-zA-Z][\w-]* | [~.]{0,2}/[\w.-][\w./-]*? | [@#]\w+
       | [\w./-]+\.(?:py|js|json|txt|md|html?|csv|ya?ml|toml|pdf|docx?|png|jpg|sh|cfg|ini|xml)
     )(?=[.,;:!?"')]*$)""",
