@@ -16,16 +16,7 @@ def peer_python() -> Path:
     if not list(ENVIRONMENT.glob("lib/*/site-packages/gector")):
         venv.create(ENVIRONMENT, with_pip=True)
         packages = ["gector==1.2.0", "transformers==4.57.6", "sentencepiece"]
-        install = [
-            python,
-            "-m",
-            "pip",
-            "install",
-            "-q",
-            "--no-compile",
-            "-c",
-            ROOT / "constraints.txt",
-        ]
+        install = [python, "-m", "pip", "install", "-q", "-c", ROOT / "constraints.txt"]
         subprocess.run([*install, *packages], check=True)
     return python
 

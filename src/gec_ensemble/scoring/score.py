@@ -22,6 +22,7 @@ from gec_ensemble.text.outputs import check_tokenized
 from gec_ensemble.text.tokens import scoring_tokens, words
 
 Output = Sequence[str] | Sequence[Block]  # a system's corrections, as text or as M2
+_WRITERS_SLIPS = 0.5  # a learner's own missing spaces survive tokenising
 
 
 class Scoring(Settings):
@@ -58,10 +59,12 @@ class References:
         targets = [[_split(r, tokenized) for r in row] for row in lists]
         refuse_m2([row[0] for row in lists], "references", "Pass reference_format='m2'")
         if tokenized:
-            check_tokenized("The source", sources, [row[0] for row in targets])
+            check_tokenized("The source", sources, [row[0] for row in targets], _WRITERS_SLIPS)
             for n in range(max(map(len, lists), default=0)):
                 column = [row[min(n, len(row) - 1)] for row in lists]
-                check_tokenized(f"Reference {n + 1}", column, [b.source for b in blocks])
+                check_tokenized(
+                    f"Reference {n + 1}", column, [b.source for b in blocks], _WRITERS_SLIPS
+                )
         return cls(blocks, targets, tokenized)
 
     @classmethod

@@ -15,6 +15,8 @@ from gec_ensemble.text.tokens import STRAIGHT, raw_tokens, spacy_split, words
 _ATOM = re.compile(r"\w+|\W")
 _GLUED = re.compile(r"\w[\"')]*[.,!?;:][\"')]*$")
 _PUNCTUATION = set(".,!?;:")
+# Tokenised systems slip now and then, and the official scorers count that against them.
+_SLIPS = 0.02
 
 
 class Written(tuple[str, ...]):
@@ -63,7 +65,9 @@ def _respell(atoms: list[str], tokens: Sequence[str]) -> list[str]:
     return spelt
 
 
-def first_untokenized(sources: Sequence[Tokens], outputs: Sequence[str]) -> int | None:
+def first_untokenized(
+    sources: Sequence[Tokens], outputs: Sequence[str], slips: float = _SLIPS
+) -> int | None:
     """If the outputs are raw text although their sources are tokenised, the first that shows it."""
     raw, joined, apart = [], [], 0
     for index, (source, output) in enumerate(zip(sources, outputs, strict=True)):
@@ -74,15 +78,16 @@ def first_untokenized(sources: Sequence[Tokens], outputs: Sequence[str]) -> int 
         for contraction in (a + b for a, b in pairwise(source) if b in CLITICS):
             joined += [index] * (contraction in found and contraction not in source)
             apart += 1
-    # Tokenised systems slip now and then, and the official scorers count that against them.
-    if len(raw) > 0.02 * len(sources):
+    if len(raw) > slips * len(sources):
         return raw[0]
     return joined[0] if 2 * len(joined) > apart else None
 
 
-def check_tokenized(name: str, lines: Sequence[str], others: Sequence[Tokens]) -> None:
+def check_tokenized(
+    name: str, lines: Sequence[str], others: Sequence[Tokens], slips: float = _SLIPS
+) -> None:
     """Refuse raw text beside tokenised text, whose spacing would count as edits."""
-    if (raw := first_untokenized(others, lines)) is not None:
+    if (raw := first_untokenized(others, lines, slips)) is not None:
         raise GecError(
             f"{name} is not tokenised, but the other text is, so the score would be wrong. See "
             f"sentence {raw + 1}: {lines[raw]!r:.120}. Tokenise it, or score all as raw text."

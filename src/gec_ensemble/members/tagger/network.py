@@ -46,14 +46,16 @@ class Network:
         placement = replace(placement, int8=False)  # the heads are small, and decide everything
         self._tag_head = make_linear(*checkpoint.tag_head, placement)
         self._error_head = checkpoint.error_head and make_linear(*checkpoint.error_head, placement)
-        self._keep = self.tags.index(KEEP)
+        self._keep, self._dtype = self.tags.index(KEEP), placement.dtype
 
     def size(self, word: str) -> int:
         return len(self.pieces.of(word))
 
     def logits(self, batch: Sequence[Tokens]) -> tuple[Tensor | None, Tensor]:
-        states = self._encoder([self.pieces.encode(words) for words in batch])
-        return self._error_head(states) if self._error_head else None, self._tag_head(states)
+        states = self._encoder([self.pieces.encode(words) for words in batch]).to(self._dtype)
+        rows = sum(len(words) + 1 for words in batch)  # any further ones are filler
+        errors = self._error_head(states)[:rows] if self._error_head else None
+        return errors, self._tag_head(states)[:rows]
 
     def __call__(self, batch: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
         error_logits, tag_logits = self.logits(batch)

@@ -1,20 +1,19 @@
 """BERT and RoBERTa without padding: a batch's pieces are the rows of one matrix."""
 
 from collections.abc import Sequence
-from itertools import accumulate, groupby
+from dataclasses import replace
 from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import layer_norm, scaled_dot_product_attention
+from torch.nn.functional import layer_norm
 
 from gec_ensemble.members.placement import Placement
 from gec_ensemble.members.tagger.checkpoint import Checkpoint
 from gec_ensemble.members.tagger.int8 import CALIBRATION
 from gec_ensemble.members.tagger.linear import Linear, make_linear
+from gec_ensemble.members.tagger.packing import Packing, pack
 from gec_ensemble.members.tagger.pieces import Encoded
-
-Groups = list[tuple[int, int]]  # how many sentences in a row have the same length, and that length
 
 
 def can_pack(config: Any) -> bool:
@@ -39,31 +38,24 @@ def _norm(checkpoint: Checkpoint, name: str, placement: Placement) -> Linear:
 
 class Layer:
     def __init__(self, checkpoint: Checkpoint, prefix: str, placement: Placement) -> None:
-        def linear(*names: str, with_gelu: bool = False) -> Linear:
+        def linear(*names: str, **kind: bool) -> Linear:
             weight, bias = (
                 torch.cat([checkpoint.weights[f"{prefix}.{name}.{part}"]() for name in names])
                 for part in ("weight", "bias")
             )
-            return make_linear(weight, bias, placement, with_gelu=with_gelu)
+            return make_linear(weight, bias, placement, **kind)
 
         self._heads = checkpoint.config.num_attention_heads
         self._project = linear(*(f"attention.self.{name}" for name in ("query", "key", "value")))
         self._mix = linear("attention.output.dense")
         self._attention_norm = _norm(checkpoint, f"{prefix}.attention.output", placement)
         self._expand = linear("intermediate.dense", with_gelu=True)
-        self._reduce = linear("output.dense")
+        self._reduce = linear("output.dense", after_gelu=True)
         self._output_norm = _norm(checkpoint, f"{prefix}.output", placement)
 
-    def __call__(self, x: Tensor, groups: Groups, wanted: Tensor | None = None) -> Tensor:
+    def __call__(self, x: Tensor, packing: Packing, wanted: Tensor | None = None) -> Tensor:
         """With `wanted`, only those rows are finished."""
-        projected, attended = self._project(x), []
-        for rows, (count, length) in zip(
-            projected.split([n * m for n, m in groups]), groups, strict=True
-        ):
-            query, key, value = rows.view(count, length, 3, self._heads, -1).permute(2, 0, 3, 1, 4)
-            heads = scaled_dot_product_attention(query, key, value)
-            attended.append(heads.transpose(1, 2).reshape(len(rows), -1))
-        context = torch.cat(attended)
+        context = packing.attend(self._project(x), self._heads)
         if wanted is not None:
             x, context = x[wanted], context[wanted]
         x = self._attention_norm(self._mix(context).add_(x))
@@ -72,6 +64,8 @@ class Layer:
 
 class PackedEncoder:
     def __init__(self, checkpoint: Checkpoint, placement: Placement) -> None:
+        if placement.int8:  # between the products, float32 is the quickest format to rescale
+            placement = replace(placement, dtype=torch.float32)
         config, weights, self._placement = checkpoint.config, checkpoint.weights, placement
         # On a CPU this stays mapped from disk, so only the rows in use take memory.
         self._words = weights[checkpoint.embeddings_name]().to(placement.device)
@@ -84,28 +78,23 @@ class PackedEncoder:
         self._layers = []
         sample = [checkpoint.pieces.encode(tuple(text.split())) for text in CALIBRATION]
         sample = [encoded for encoded in sample if len(encoded.ids) <= len(positions)]
-        x = self._embed(sample) if placement.int8 else None
+        packing = Packing(sample, placement.device, step=1)
+        x = self._embed(packing) if placement.int8 else None
         for n in range(config.num_hidden_layers):
             self._layers.append(Layer(checkpoint, f"encoder.layer.{n}", placement))
             if x is not None:  # layer by layer, so that the float weights never pile up
-                x = self._layers[-1](x, [(1, len(ids)) for ids, _ in sample])
+                x = self._layers[-1](x, packing)
 
-    def _embed(self, batch: Sequence[Encoded]) -> Tensor:
-        device = self._placement.device
-        ids = torch.tensor([piece for ids, _ in batch for piece in ids], device=device)
-        vectors = self._words[ids.clamp(max=len(self._words) - 1)].float()
+    def _embed(self, packing: Packing) -> Tensor:
+        vectors = self._words[packing.ids.clamp(max=len(self._words) - 1)].float()
         if self._start_row is not None:
-            vectors[ids == len(self._words)] = self._start_row.to(device)
-        vectors += torch.cat([self._positions[: len(ids)] for ids, _ in batch])
+            vectors[packing.ids == len(self._words)] = self._start_row.to(vectors.device)
+        vectors += self._positions[packing.positions]
         return self._norm(vectors.to(self._placement.dtype))
 
     def __call__(self, batch: Sequence[Encoded]) -> Tensor:
-        lengths = [len(ids) for ids, _ in batch]
-        groups = [(len(list(same)), length) for length, same in groupby(lengths)]
-        starts = accumulate(lengths, initial=0)
-        firsts = [start + i for (_, own), start in zip(batch, starts, strict=False) for i in own]
-        wanted = torch.tensor(firsts, device=self._placement.device)
-        x = self._embed(batch)
+        packing = pack(batch, self._placement.device)
+        x = self._embed(packing)
         for layer in self._layers[:-1]:
-            x = layer(x, groups)
-        return self._layers[-1](x, groups, wanted) if self._layers else x[wanted]
+            x = layer(x, packing)
+        return self._layers[-1](x, packing, packing.firsts) if self._layers else x[packing.firsts]
