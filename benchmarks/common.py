@@ -6,8 +6,10 @@ import re
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 BUILD = ROOT / "build"
@@ -41,11 +43,35 @@ def write_lines(path: Path, rows: Sequence[str]) -> Path:
     return path
 
 
+def timed(work: Callable, *arguments: Any, **options: Any) -> tuple[Any, float]:
+    start = time.perf_counter()
+    result = work(*arguments, **options)
+    return result, time.perf_counter() - start
+
+
 def seconds(*command: object) -> float:
     """The time of a whole process."""
-    start = time.perf_counter()
-    subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - start
+    return timed(subprocess.run, list(map(str, command)), check=True, stdout=subprocess.DEVNULL)[1]
+
+
+def peak_memory() -> float:
+    """This process's peak resident MB. `ru_maxrss` would start from its parent's."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
+
+
+def matrix_peak(placement: Any) -> float:
+    """Operations a second in a large product, in the number format of the run."""
+    import torch
+
+    from gec_ensemble.members.tagger.linear import make_linear
+
+    left, right = (torch.ones(rows, 768, device=placement.device) for rows in (2048, 3072))
+    if placement.int8:
+        left, product = left.char(), partial(torch._int_mm, mat2=right.char().T)
+    else:
+        left, product = left.to(placement.dtype), make_linear(right, right[:, 0], placement)
+    best = min(timed(lambda: product(left)[0, 0].item())[1] for _ in range(20))
+    return 2 * 2048 * 768 * 3072 / best
 
 
 def show(title: str, rows: Sequence[Sequence[object]]) -> None:

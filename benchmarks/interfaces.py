@@ -4,8 +4,7 @@ from functools import partial
 from itertools import product
 
 import evaluate
-from common import BIN, BUILD, data, detokenized, lines, seconds, show, write_lines
-from speed import timed
+from common import BIN, BUILD, data, detokenized, lines, seconds, show, timed, write_lines
 from transformers import pipeline
 
 import gec_ensemble
@@ -35,7 +34,7 @@ def measure(gec, metric, size: int, tokenized: bool) -> dict[str, float]:
         "correct": [source, "--ensemble=starter"],
     }
     flag = ["--tokenized"] * tokenized
-    times = {name: timed(partial(call, tokenized=tokenized))[1] for name, call in calls.items()}
+    times = {name: timed(call, tokenized=tokenized)[1] for name, call in calls.items()}
     return times | {
         f"gec-ensemble {c}": seconds(COMMAND, c, *a, *flag) for c, a in commands.items()
     }

@@ -1,10 +1,11 @@
 """Runs in the peer's environment: reads a job as JSON, and answers in JSON on its last line."""
 
 import json
-import resource
 import statistics
 import sys
 import time
+
+from common import peak_memory
 
 started = time.perf_counter()
 
@@ -50,5 +51,5 @@ answer |= {"outputs": [r[0] for r in runs], "seconds": [r[1] for r in runs], "ba
 if job.get("singles"):
     each = [sum(timed(n, [s], 1)[1] for n in range(len(models))) for s in job["singles"]]
     answer["latency"] = statistics.mean(each)
-answer["memory"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+answer["memory"] = peak_memory()
 print(json.dumps(answer))

@@ -17,16 +17,24 @@ from threadpoolctl import ThreadpoolController
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-CHUNK = 128
+CHUNK = 64
 # spaCy is not thread-safe, and a fork must not copy it halfway through another thread's call.
 spacy_lock = threading.RLock()
 _job: Callable[[int], list[Any]]
+
+
+def _die_with_parent() -> None:
+    """A killed parent's workers would wait for work for ever."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _adopt(job: Callable[[int], list[Any]]) -> None:
     global _job
     _job = job
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent reports an interrupt, once
+    threading.Thread(target=_die_with_parent, daemon=True).start()
     gc.freeze()  # or the collector would copy every page that it shares with the parent
 
 

@@ -1,9 +1,12 @@
 import json
 import os
 import resource
+import signal
 import subprocess
 import sys
+import time
 import unicodedata
+from pathlib import Path
 
 import pytest
 from support import AGREEMENT, lines, m2
@@ -153,6 +156,23 @@ def test_a_failed_write_leaves_the_old_file(file, tmp_path):
     )
     assert (done.returncode, done.stderr) == (1, "Error: The output: File too large.\n")
     assert set(tmp_path.iterdir()) == {gold, path} and path.read_text() == GOLD
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs worker processes")
+@pytest.mark.parametrize(("stop", "send"), [(signal.SIGINT, os.killpg), (signal.SIGKILL, os.kill)])
+def test_a_stopped_run_leaves_the_old_file_and_no_workers(file, tmp_path, stop, send):
+    text = "".join(f"He go to room {n} .\n" for n in range(20_000))
+    source, system = file("source.txt", text), file("system.txt", text.replace("go to", "ran"))
+    path = file("old.txt", GOOD)
+    command = [*COMMAND, "combine", "--tokenized", "--source", source, system, "-o", path]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as process:
+        while not Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text():
+            time.sleep(0.05)
+        time.sleep(0.5)
+        send(process.pid, stop)
+        _, errors = process.communicate(timeout=60)  # the pipe closes when the last worker ends
+    assert process.returncode and not errors and path.read_text() == GOOD
+    assert stop == signal.SIGKILL or set(tmp_path.iterdir()) == {source, system, path}
 
 
 def test_a_closed_pipe_is_quiet_and_the_locale_is_no_matter(file):

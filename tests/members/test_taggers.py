@@ -10,15 +10,18 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from safetensors.torch import load_file, save_file
-from support import AGREEMENT, ROOT, gec
+from support import AGREEMENT, ROOT, gec, replacing
 
-from gec_ensemble import GecError
+from gec_ensemble import GecError, combine
 from gec_ensemble.members import placement
 from gec_ensemble.members.tagger.network import Network
+from gec_ensemble.members.tagger.packing import MaskedPacking, Packing
+from gec_ensemble.members.tagger.pieces import Encoded
 from gec_ensemble.members.tagger.verbs import with_s, without_s
 from gec_ensemble.members.tagger.windows import windows
 
 TEXT, CORRECT = "He go every days.", "He goes every day."
+CPU = torch.device("cpu")
 
 
 def corrected(*models, **options):
@@ -44,7 +47,7 @@ def test_keep_bias_and_threshold(tagger, options, expected):
     assert corrected({"model": tagger(AGREEMENT, confidence=0.7), **options}) == expected
 
 
-@pytest.mark.skipif(not torch.cpu.get_capabilities().get("avx512_vnni"), reason="needs VNNI")
+@pytest.mark.skipif(not placement.has_int8(CPU), reason="needs VNNI")
 def test_int8_stays_close_to_float32():
     text = "She have been to school since three year , and she like it ."
     words = [tuple(text.split())]
@@ -85,6 +88,26 @@ def test_only_changed_sentences_are_tagged_again(tagger, monkeypatch):
     assert sorted(map(" ".join, seen)) == ["Fine", "We go", "We left", "We went"]
 
 
+@pytest.mark.parametrize(
+    ("options", "spared"),
+    [
+        ({}, True),
+        ({"method": "mbr"}, True),
+        ({"min_votes": 1}, False),
+        ({"weights": [1, 1, 2]}, False),
+        ({"method": "mbr", "candidates": "members", "reward": "recall"}, False),
+    ],
+)
+def test_an_outvoted_tagger_is_spared_and_no_result_changes(tagger, monkeypatch, options, spared):
+    seen, original = [], Network.logits
+    monkeypatch.setattr(Network, "logits", lambda self, b: seen.extend(b) or original(self, b))
+    texts = ["We go", "Two days", "Fine"]
+    outputs = {"a": texts, "b": ["We goes", *texts[1:]], "c": ["We goes", "Two day", "Fine"]}
+    models = {"a": list, "b": replacing("go", "goes"), "c": tagger(AGREEMENT)}
+    assert gec(models=models, **options)(texts) == combine(texts, outputs, **options)
+    assert (("Two", "days") not in seen) == spared
+
+
 def test_averaging_aligns_labels_by_their_text(tagger):
     sure = tagger({"go": "$REPLACE_goes", "days": "$REPLACE_day"}, "sure", confidence=0.95)
     other = tagger(
@@ -109,6 +132,18 @@ def test_windows_cover_each_word_once_and_fit(sizes, capacity):
     for window in found:
         assert window.start <= window.first <= window.last <= window.end
         assert sum(sizes[window.start : window.end]) <= capacity
+
+
+@given(st.lists(st.integers(1, 9), min_size=1, max_size=8))
+def test_both_packings_attend_as_if_each_sentence_were_alone(lengths):
+    batch = [Encoded([0] * length, [0]) for length in lengths]
+    real = sum(lengths)
+    rows = torch.randn(real + 8, 3 * 4, generator=torch.Generator().manual_seed(0))
+    alone = [part.chunk(3, dim=1) for part in rows[:real].split(lengths)]
+    expected = torch.cat([(query @ key.T / 2).softmax(1) @ value for query, key, value in alone])
+    for packing in (Packing(batch, CPU, filler=True), MaskedPacking(batch, CPU)):
+        found = packing.attend(rows[: len(packing.ids)], heads=1)[:real]
+        torch.testing.assert_close(found, expected)
 
 
 def test_running_out_of_memory_halves_the_batch(tagger, monkeypatch):

@@ -24,6 +24,12 @@ class Mbr(Vote):
     candidates: Literal["members", "votes", "greedy"] = "greedy"
     pseudo_references: Literal["members", "votes"] = "members"
 
+    def threshold(self, weights: Sequence[float]) -> float:
+        return self.min_votes or majority(weights)
+
+    def can_veto(self, names: Sequence[str], count: int) -> bool:
+        return self.candidates == "greedy" and super().can_veto(names, count)
+
     def choose(self, polls: Sequence[Poll], names: Sequence[str]) -> list[Choice]:
         weights = self.weights_of(names)
         return [self._choose(poll, weights) for poll in polls]
@@ -68,7 +74,7 @@ class Mbr(Vote):
 
         if self.candidates == "greedy":
             chosen = voted[-1]
-            for edit in winners(support, self.min_votes or majority(weights)):
+            for edit in winners(support, self.threshold(weights)):
                 rivals = np.array([chosen, chosen])
                 rivals[1, column[edit]] = 1
                 chosen = rivals[best(rivals)]

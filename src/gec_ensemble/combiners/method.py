@@ -24,6 +24,10 @@ class Method(Settings):
         """The systems in the order that `choose` expects. It refuses those it can't combine."""
         return list(names)
 
+    def can_veto(self, names: Sequence[str], count: int) -> bool:
+        """Whether a sentence stays as it is if the first `count` systems leave it so."""
+        return False
+
     def choose(self, polls: Sequence[Poll], names: Sequence[str]) -> list[Choice]:
         raise NotImplementedError
 

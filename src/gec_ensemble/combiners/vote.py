@@ -28,6 +28,10 @@ class Vote(Weighted):
         """Half of the votes, except for two systems, where half would be their union."""
         return self.min_votes or (sum(weights) / 2 if len(weights) > 2 else majority(weights))
 
+    def can_veto(self, names: Sequence[str], count: int) -> bool:
+        weights = self.weights_of(names)
+        return sum(weights[count:]) < self.threshold(weights) - ROUNDING
+
     def choose(self, polls: Sequence[Poll], names: Sequence[str]) -> list[Choice]:
         weights = self.weights_of(names)
         threshold, votes = self.threshold(weights), round(sum(weights), 9)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from gec_ensemble.combiners.average import Averaging
-from gec_ensemble.combiners.method import Fitted
+from gec_ensemble.combiners.method import Fitted, Method
 from gec_ensemble.edits.edit import Tokens
 from gec_ensemble.ensemble.combination import Combination, Proposals
 from gec_ensemble.ensemble.config import DEFAULT, EnsembleConfig, locate_config
@@ -124,16 +124,28 @@ class Ensemble:
         sentences: Sequence[Sentence],
         members: Mapping[str, Member],
         batch_size: int | None = None,
+        method: Method | None = None,
     ) -> list[Proposals]:
-        """Each member's corrections. A repeated sentence is corrected once."""
+        """Each member's corrections. A repeated sentence is corrected once.
+
+        With a `method`, models are spared the sentences on which they are already outvoted.
+        """
         distinct = {(s.written, s.tokens): s for s in sentences if is_english(s)}
+        undecided = distinct
         answers: dict[int, dict[tuple[str, Tokens], list[Tokens]]] = {}
         with self._lock:
-            for name, member in members.items():
-                if id(member) not in answers and distinct:
+            for count, (name, member) in enumerate(members.items()):
+                if method and method.can_veto(list(members), count):
+                    undecided = {
+                        key: sentence
+                        for key, sentence in undecided.items()
+                        if any(own[key] != [sentence.tokens] for own in answers.values())
+                    }
+                asked = distinct if isinstance(member, FunctionMember) else undecided
+                if id(member) not in answers and asked:
                     with blaming(f"The member {name}"):
-                        outputs = member.propose(list(distinct.values()), batch_size)
-                    answers[id(member)] = dict(zip(distinct, outputs, strict=True))
+                        outputs = member.propose(list(asked.values()), batch_size)
+                    answers[id(member)] = dict(zip(asked, outputs, strict=True))
         columns = [answers.get(id(member), {}) for member in members.values()]
         return [
             Proposals(s, [c.get((s.written, s.tokens), [s.tokens]) for c in columns])
@@ -152,7 +164,7 @@ class Ensemble:
             members = dict.fromkeys(names, self.composite(config.method))
         combination = self._combination(config, names)
         return lambda sentences: combination.correct(
-            self.propose(sentences, members, batch_size), typed=typed
+            self.propose(sentences, members, batch_size, config.method), typed=typed
         )
 
     def fit(

@@ -31,6 +31,11 @@ def has_native_bfloat16(device: torch.device) -> bool:
     return device.type == "cpu" and any(features.get(name) for name in ("avx512_bf16", "amx_bf16"))
 
 
+def has_int8(device: torch.device) -> bool:
+    features = torch.cpu.get_capabilities()
+    return device.type == "cpu" and any(features.get(name) for name in ("avx512_vnni", "avx_vnni"))
+
+
 def _device(name: Any) -> torch.device:
     if name is None:
         accelerator = torch.accelerator.current_accelerator(check_available=True)
@@ -50,9 +55,7 @@ def _placement(device: torch.device, dtype: Any) -> Placement:
         return Placement(device, _FLOATS[name])
     if name not in ("auto", "int8"):
         raise GecError(f"Unknown dtype {name!r}. Choose auto, {', '.join(_FLOATS)} or int8.")
-    features = torch.cpu.get_capabilities()
-    has_int8 = device.type == "cpu" and any(map(features.get, ("avx512_vnni", "avx_vnni")))
-    if name == "int8" and not has_int8:
+    if name == "int8" and not has_int8(device):
         raise GecError("dtype int8 needs a CPU with VNNI instructions. Leave dtype at auto.")
     fastest = torch.bfloat16 if has_native_bfloat16(device) else torch.float32
     return Placement(device, fastest, int8=name == "int8")

@@ -17,8 +17,8 @@ from gec_ensemble.text.sentences import Sentence
 
 Reading = TypeVar("Reading")
 
-# Pieces in a batch. A CPU is fastest while a batch's activations fit in its cache.
-CPU_BUDGET = 768
+# Pieces in a batch. A CPU is fastest while a batch's activations fit in its cores' caches.
+CORE_BUDGET = 256
 GPU_BUDGET = 32_768
 
 
@@ -34,7 +34,7 @@ def read_words(
         for index, words in enumerate(sentences)
         for window in windows(list(map(network.size, words)), network.capacity)
     ]
-    budget = CPU_BUDGET if network.device.type == "cpu" else GPU_BUDGET
+    budget = CORE_BUDGET * torch.get_num_threads() if network.device.type == "cpu" else GPU_BUDGET
     found: dict[int, list[Reading]] = {}
     with torch.inference_mode():
         for batch in batches([window.pieces + 3 for _, window in jobs], budget, batch_size):

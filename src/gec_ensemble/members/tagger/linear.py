@@ -22,17 +22,12 @@ def _has_onednn(placement: Placement) -> bool:
 
 
 def make_linear(
-    weight: Tensor,
-    bias: Tensor,
-    placement: Placement,
-    *,
-    with_gelu: bool = False,
-    after_gelu: bool = False,
+    weight: Tensor, bias: Tensor, placement: Placement, *, with_gelu: bool = False
 ) -> Linear:
     weight = weight.to(placement.device, placement.dtype)
     bias = bias.to(placement.device, placement.dtype, copy=True)
     if placement.int8:
-        return Int8Linear(weight, bias, with_gelu=with_gelu, after_gelu=after_gelu)
+        return Int8Linear(weight, bias, with_gelu=with_gelu)
     if not _has_onednn(placement):
         return lambda x: gelu(linear(x, weight, bias)) if with_gelu else linear(x, weight, bias)
     # The operators that torch.compile emits, without its minute of compiling: the weights are

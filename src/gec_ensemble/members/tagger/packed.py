@@ -14,6 +14,7 @@ from gec_ensemble.members.tagger.int8 import CALIBRATION
 from gec_ensemble.members.tagger.linear import Linear, make_linear
 from gec_ensemble.members.tagger.packing import Packing, pack
 from gec_ensemble.members.tagger.pieces import Encoded
+from gec_ensemble.members.tagger.weights import release_scratch
 
 
 def can_pack(config: Any) -> bool:
@@ -38,19 +39,19 @@ def _norm(checkpoint: Checkpoint, name: str, placement: Placement) -> Linear:
 
 class Layer:
     def __init__(self, checkpoint: Checkpoint, prefix: str, placement: Placement) -> None:
-        def linear(*names: str, **kind: bool) -> Linear:
+        def linear(*names: str, with_gelu: bool = False) -> Linear:
             weight, bias = (
                 torch.cat([checkpoint.weights[f"{prefix}.{name}.{part}"]() for name in names])
                 for part in ("weight", "bias")
             )
-            return make_linear(weight, bias, placement, **kind)
+            return make_linear(weight, bias, placement, with_gelu=with_gelu)
 
         self._heads = checkpoint.config.num_attention_heads
         self._project = linear(*(f"attention.self.{name}" for name in ("query", "key", "value")))
         self._mix = linear("attention.output.dense")
         self._attention_norm = _norm(checkpoint, f"{prefix}.attention.output", placement)
         self._expand = linear("intermediate.dense", with_gelu=True)
-        self._reduce = linear("output.dense", after_gelu=True)
+        self._reduce = linear("output.dense")
         self._output_norm = _norm(checkpoint, f"{prefix}.output", placement)
 
     def __call__(self, x: Tensor, packing: Packing, wanted: Tensor | None = None) -> Tensor:
@@ -78,12 +79,13 @@ class PackedEncoder:
         self._layers = []
         sample = [checkpoint.pieces.encode(tuple(text.split())) for text in CALIBRATION]
         sample = [encoded for encoded in sample if len(encoded.ids) <= len(positions)]
-        packing = Packing(sample, placement.device, step=1)
+        packing = Packing(sample, placement.device, filler=False)
         x = self._embed(packing) if placement.int8 else None
         for n in range(config.num_hidden_layers):
             self._layers.append(Layer(checkpoint, f"encoder.layer.{n}", placement))
             if x is not None:  # layer by layer, so that the float weights never pile up
                 x = self._layers[-1](x, packing)
+            release_scratch()
 
     def _embed(self, packing: Packing) -> Tensor:
         vectors = self._words[packing.ids.clamp(max=len(self._words) - 1)].float()

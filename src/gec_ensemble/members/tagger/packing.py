@@ -9,8 +9,11 @@ from torch.nn.functional import scaled_dot_product_attention
 
 from gec_ensemble.members.tagger.pieces import Encoded
 
-# oneDNN compiles and keeps a kernel for each number of rows, so filler rows round that number up.
-ROW_STEP = 32
+
+def _filled(rows: list[int]) -> list[int]:
+    """oneDNN compiles and keeps kernels for each number of rows, so allow eight to an octave."""
+    step = max(4, (1 << len(rows).bit_length()) // 16)
+    return rows + rows[:1] * (-len(rows) % step)
 
 
 def _attend(projected: Tensor, heads: int, mask: Tensor | None = None) -> Tensor:
@@ -22,17 +25,17 @@ def _attend(projected: Tensor, heads: int, mask: Tensor | None = None) -> Tensor
 class Packing:
     """Attends within each run of equally long sentences, which wastes no arithmetic."""
 
-    def __init__(self, batch: Sequence[Encoded], device: torch.device, step: int) -> None:
+    def __init__(self, batch: Sequence[Encoded], device: torch.device, *, filler: bool) -> None:
         def rows(values: list[int]) -> Tensor:
-            return torch.tensor(values + values[:1] * (-len(values) % step), device=device)
+            return torch.tensor(_filled(values) if filler else values, device=device)
 
         self._lengths = [len(ids) for ids, _ in batch]
         starts = accumulate(self._lengths, initial=0)
         self.ids = rows([piece for ids, _ in batch for piece in ids])
         self.positions = rows([place for length in self._lengths for place in range(length)])
         self.firsts = rows([s + i for (_, own), s in zip(batch, starts, strict=False) for i in own])
-        filler = [1] * (len(self.ids) - sum(self._lengths))
-        self._runs = [(len(list(run)), length) for length, run in groupby(self._lengths + filler)]
+        lengths = self._lengths + [1] * (len(self.ids) - sum(self._lengths))
+        self._runs = [(len(list(run)), length) for length, run in groupby(lengths)]
 
     def attend(self, projected: Tensor, heads: int) -> Tensor:
         context = projected.new_empty(len(projected), projected.shape[1] // 3)
@@ -48,7 +51,7 @@ class MaskedPacking(Packing):
     """Pads for attention alone, which is then one call: on a GPU, calls cost more than rows."""
 
     def __init__(self, batch: Sequence[Encoded], device: torch.device) -> None:
-        super().__init__(batch, device, step=1)
+        super().__init__(batch, device, filler=False)
         lengths = torch.tensor(self._lengths)[:, None]
         places = torch.arange(max(self._lengths))
         real = places < lengths
@@ -63,4 +66,4 @@ class MaskedPacking(Packing):
 
 def pack(batch: Sequence[Encoded], device: torch.device) -> Packing:
     on_cpu = device.type == "cpu"
-    return Packing(batch, device, ROW_STEP) if on_cpu else MaskedPacking(batch, device)
+    return Packing(batch, device, filler=True) if on_cpu else MaskedPacking(batch, device)

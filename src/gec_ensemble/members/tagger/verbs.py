@@ -1,8 +1,10 @@
 """Word forms for the verb and agreement tags."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
+from sys import intern
 
 from gec_ensemble.errors import GecError
 from gec_ensemble.formats.files import read_lines
@@ -50,12 +52,17 @@ def without_s(word: str) -> str:
 
 def read_verb_table(path: Path) -> VerbForms:
     """Read GECToR's `verb-form-vocab.txt`, in which the first entry for a word wins."""
-    table: dict[tuple[str, str], str] = {}
+    return _verb_table(path.resolve(), path.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=1)  # members usually share one table, of some hundred thousand entries
+def _verb_table(path: Path, _modified: int) -> VerbForms:
+    table: dict[str, dict[str, str]] = defaultdict(dict)
     for number, line in enumerate(read_lines(path), 1):
         words, _, change = line.strip().partition(":")
         word, _, form = words.partition("_")
         if form and change:
-            table.setdefault((word, change), form)
+            table[change].setdefault(intern(word), intern(form))
         elif line.strip():
             raise GecError(f"{path}, line {number}: expected an entry like go_goes:VB_VBZ.")
-    return lambda word, change: table.get((word, change))
+    return lambda word, change: table[change].get(word)

@@ -1,5 +1,7 @@
 """A checkpoint's tensors, read one at a time so that loading needs little memory."""
 
+import ctypes
+import platform
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -50,6 +52,12 @@ def under(weights: Weights, prefix: str) -> Weights:
     """Take out the tensors whose names have a prefix, named without it."""
     names = [name for name in weights if name.startswith(prefix)]
     return {name.removeprefix(prefix): weights.pop(name) for name in names}
+
+
+def release_scratch() -> None:
+    """glibc keeps the freed copies that lie between converted weights, which can outweigh them."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def check_shapes(found: Mapping[str, torch.Size], expected: Mapping[str, torch.Size]) -> None:
