@@ -88,6 +88,7 @@ def test_tags_become_well_formed_text(tagger, script, text, expected):
         "fine " * 600 + "and he {} home",
         "fine " * 2500 + "and he {} home",
         "He {} home. " * 60,
+        "so he {} to the park and a dog ran to a cat and then the cat sat " * 60,
         "He {} to http://a.org/go?x=go, go@go.com, www.go.io and `go go`.",
         "He {} with go_now, go(), --go, ./go and go.py.",
         "# He {}\n\n```sh\ngo\n\ngo\n```\n\n    go build\n\n1. He {}\n> He\n> {}.\n\n| go |\n",
@@ -101,6 +102,7 @@ def test_tags_become_well_formed_text(tagger, script, text, expected):
         "\\begin{verbatim}\ngo\n\\end{verbatim}\nHe {} $a + go$, {{ go }} <!-- go --> for $5.",
         "He {}[^go] to [we go], [we go][] and [[we go]].\n\n[^go]: He {}.\n[we go]: /",
         "x" * 100_000 + " he {}.",
+        "He {}.\n" + " " * 500_000 + "He {}.",
     ],
     ids=lambda template: ascii(template[:30]),
 )
@@ -200,6 +202,14 @@ def test_the_form_of_an_accent_is_no_edit(tokenized, written, returned):
 def test_new_signs_are_spaced_as_their_system_spaced_them(text, output):
     assert combined(text, output, tokenized=False) == output
     assert spliced(text, gec(lambda batch: [output])(text)) == output
+
+
+@pytest.mark.parametrize("kept", ["😀", "`ls`", "http://a.org/b", "Acme"])
+def test_moving_protected_text_does_not_double_it(kept):
+    text, moved = f"So {kept} he go to see it now.", f"So he goes to see it {kept} now."
+    assert gec(lambda batch: [moved], protect=["Acme"])(text)["corrected_text"] == text.replace(
+        "go", "goes"
+    )
 
 
 def test_an_empty_answer_deletes_nothing():

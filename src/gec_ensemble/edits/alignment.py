@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Callable
 from itertools import groupby
 from math import inf
+from operator import eq
 
 from rapidfuzz.distance import Indel
 
@@ -41,6 +42,7 @@ class Aligner:
         self._old = [word.lower() for word in source[:n]]
         self._new = [word.lower() for word in target[:m]]
         self._may_transpose = False
+        self._reaches: dict[int, array[int]] = {}
         # The cheapest alignment costs no more than insertions and deletions alone, and each step
         # away from the diagonal costs 1. So it stays within a band of values of j - i.
         slack = (Indel.distance(source[start:n], target[start:m]) - abs(m - n)) // 2
@@ -48,10 +50,15 @@ class Aligner:
 
     def steps(self, grammar: Grammar) -> list[Step]:
         """The cheapest alignment, up to the common suffix."""
-        start, table, whole = self._start, self._table(grammar), (-self._n, self._m)
-        if self._may_transpose and self._band != whole:  # which depends on costs off the best path
-            self._band = whole
-            table = self._table(grammar)
+        if not self._may_transpose:
+            steps = self._cheapest(grammar)
+        if self._may_transpose:  # which depends on costs off the best path
+            self._band = -self._n, self._m
+            steps = self._cheapest(grammar)
+        return steps
+
+    def _cheapest(self, grammar: Grammar) -> list[Step]:
+        start, table = self._start, self._table(grammar)
         steps: list[Step] = []
         i, j = self._n, self._m
         while i > start or j > start or i != j:
@@ -63,7 +70,7 @@ class Aligner:
 
     def forced_runs(self) -> list[Step] | None:
         """ERRANT's edits, if no parse could change the alignment or how it is merged."""
-        steps = self.steps(lambda i, j: _MOST_GRAMMAR)
+        steps = self._cheapest(lambda i, j: _MOST_GRAMMAR)
         runs = [list(run) for same, run in groupby(steps, lambda s: s[0] == "M") if not same]
         if self._may_transpose or any(
             len(run) > 1 and {s[0] for s in run} not in ({"I"}, {"D"}) for run in runs
@@ -71,7 +78,7 @@ class Aligner:
             return None
         # An alignment that wins at its own worst against every rival's best always wins.
         own = {(i, j) for op, i, _, j, _ in steps if op == "S"}
-        if steps != self.steps(lambda i, j: _MOST_GRAMMAR if (i, j) in own else 0.0):
+        if steps != self._cheapest(lambda i, j: _MOST_GRAMMAR if (i, j) in own else 0.0):
             return None
         return None if self._may_transpose else [merged(run) for run in runs]
 
@@ -119,22 +126,29 @@ class Aligner:
             table.append(_UNUSED * low + array("h", moves))
         return table
 
+    def _reorderings(self, offset: int) -> "array[int]":
+        """For each cell of a diagonal, how far back a reordering that ends there starts, or 0."""
+        reaches, balance = array("h"), 0  # two spans hold the same words if their hashes balance
+        starts: dict[int, int] = {}
+        for i in range(self._start - min(offset, 0), min(self._n, self._m - offset)):
+            previous, balance = balance, balance + hash(self._old[i]) - hash(self._new[i + offset])
+            reaches.append(i - starts.get(balance, i))
+            starts[previous] = i
+            if self._source[i] == self._target[i + offset]:
+                starts.clear()
+        return reaches
+
     def _transposition(self, i: int, j: int, costs: list["array[float]"]) -> tuple[float, int]:
         """The cost and size of the shortest reordering that ends at source[i] and target[j]."""
+        if j - i not in self._reaches:
+            self._reaches[j - i] = self._reorderings(j - i)
         row, column = i - self._start, j - self._start
-        balance = hash(self._old[i]) - hash(self._new[j])
-        blocked = False
-        affordable = self._band[1] - self._band[0] + 1
-        for k in range(1, min(row, column, affordable) + 1):
-            if self._source[i - k] == self._target[j - k]:
-                break
-            before = costs[row - k][column - k]
-            blocked = blocked or before == costs[row - k + 1][column - k + 1]
-            balance += hash(self._old[i - k]) - hash(self._new[j - k])
-            if balance == 0:
-                self._may_transpose = True  # other costs might not block it
-                return (inf, 0) if blocked else (before + k, k + 1)
-        return inf, 0
+        reach = self._reaches[j - i][min(row, column)]
+        if not 0 < reach <= self._band[1] - self._band[0] + 1:
+            return inf, 0
+        self._may_transpose = True  # even if it is blocked: other costs might not block it
+        path = [costs[row - k][column - k] for k in range(reach + 1)]
+        return (inf, 0) if any(map(eq, path, path[1:])) else (path[-1] + reach, reach + 1)
 
 
 def merged(run: list[Step]) -> Step:

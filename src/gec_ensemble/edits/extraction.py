@@ -15,6 +15,7 @@ from gec_ensemble.parallel import map_chunks
 MAX_TOKENS = 50_000
 # ERRANT's merging rules take time of the fourth power of a run of changes.
 MAX_RUN = 100
+_TOKENS_AT_ONCE = 4096  # the parser takes over 10 kB for each
 _OPEN_CLASSES = {"ADJ", "ADV", "NOUN", "VERB"}
 
 Outputs = tuple[Tokens, Sequence[Tokens]]  # a source and its corrections
@@ -60,7 +61,8 @@ class Extractor:
         from spacy.tokens import Doc
 
         nlp = annotator().nlp
-        docs = nlp.pipe((Doc(nlp.vocab, list(words)) for words in new), batch_size=64)
+        batch_size = 1 + _TOKENS_AT_ONCE // (1 + len(longest))
+        docs = nlp.pipe((Doc(nlp.vocab, list(words)) for words in new), batch_size=batch_size)
         self._docs.update(zip(new, docs, strict=True))
 
     def _merge(self, aligner: Aligner, source: Tokens, target: Tokens) -> list[Step]:

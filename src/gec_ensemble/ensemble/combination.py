@@ -89,11 +89,11 @@ class Combination:
 
     def _poll(self, row: Proposals, extracted: list[list[Edit]]) -> Poll:
         supply, ballots = iter(extracted), []
-        allows = self._protection.allows(row.sentence)
+        allowed = self._protection.sieve(row.sentence)
         for system, candidates in enumerate(row.candidates):
             for candidate in candidates:
                 written = next(supply) if isinstance(candidate, tuple) else candidate
-                written = [e for e in written if allows(e) and not self._ignores(e)]
+                written = [e for e in allowed(written) if not self._ignores(e)]
                 edits = compatible(join_insertions(written))
                 ballots.append(Ballot(system, 1 / len(candidates), edits, written))
         if len({edit for ballot in ballots for edit in ballot.edits}) > MAX_EDITS:

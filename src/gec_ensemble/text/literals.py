@@ -19,7 +19,8 @@ _OPENER = re.compile(
 _CLOSERS = {"<!--": "-->", "$$": "$$", "\\[": "\\]"}
 # In reStructuredText, what is indented under these is literal, but for directives that hold prose.
 _LEAD_IN = re.compile(
-    r"\s*(?:\.\. (?!(?:note|warning|tip|hint|important|caution|seealso)::)[\w:-]+::|(?!\.\. ).*::$)"
+    r"\s*+(?:\.\. (?!(?:note|warning|tip|hint|important|caution|seealso)::)[\w:-]+::"
+    r"|(?!\.\. ).*::$)"
 )
 
 

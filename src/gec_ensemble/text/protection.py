@@ -55,6 +55,12 @@ def _dresses_up(sentence: Sentence, edit: Edit) -> bool:
     return edit.start == 0 and capital and sentence.tokens[0].islower()
 
 
+def _writes(edit: Edit, tokens: Iterable[str]) -> bool:
+    """A plain word counts only when whole, but a sign or a link even when glued to a word."""
+    words = edit.replacement.split()
+    return any(t in (words if t.isascii() and t.isalpha() else edit.replacement) for t in tokens)
+
+
 class Protection:
     def __init__(self, items: Iterable[str], *, links_and_code: bool) -> None:
         self._patterns = [VERBATIM] if links_and_code else []
@@ -71,8 +77,9 @@ class Protection:
         start, end = sentence.span
         text = sentence.text[start:end]
         for pattern in self._patterns:
+            timeout = None if pattern is VERBATIM else _SECONDS_PER_SENTENCE  # ours is linear
             try:
-                for match in pattern.finditer(text, timeout=_SECONDS_PER_SENTENCE):
+                for match in pattern.finditer(text, timeout=timeout):
                     if match[0]:
                         yield start + match.start(), start + match.end()
             except TimeoutError:
@@ -80,9 +87,22 @@ class Protection:
                     f"protect: {pattern.pattern!r:.80} is too slow. Simplify it."
                 ) from None
 
-    def allows(self, sentence: Sentence) -> Callable[[Edit], bool]:
+    def sieve(self, sentence: Sentence) -> Callable[[list[Edit]], list[Edit]]:
+        """A function that keeps those of one correction's edits that are allowed."""
         locks = self._locks(sentence)
-        return lambda edit: not (any(map(edit.conflicts, locks)) or _dresses_up(sentence, edit))
+
+        def allowed(edits: list[Edit]) -> list[Edit]:
+            free = [edit for edit in edits if not any(map(edit.conflicts, locks))]
+            # Where a system moves protected text, the other half of the move would double it.
+            moved = {
+                token
+                for lock in locks
+                if any(map(lock.conflicts, edits))
+                for token in sentence.tokens[lock.start : lock.end]
+            }
+            return [e for e in free if not (_dresses_up(sentence, e) or _writes(e, moved))]
+
+        return allowed
 
     def _locks(self, sentence: Sentence) -> list[Edit]:
         """Stand-ins for the protected tokens: an edit that conflicts with one is dropped."""

@@ -98,6 +98,8 @@ def _decomposed_ends(parts: Iterable[str]) -> Iterator[int]:
 def _chunk_tokens(chunk: str) -> list[tuple[str, int]]:
     """Each token, and where it ends in the chunk, which may spell accents in more characters."""
     tokens = _split(composed(chunk).translate(STRAIGHT))
+    if len(tokens) == 1:
+        return [(tokens[0], len(chunk))]
     places = {end: place for place, end in enumerate(_decomposed_ends(chunk), 1)}
     ends = [places.get(end, 0) for end in _decomposed_ends(tokens)]
     return list(zip(tokens, ends, strict=True)) if all(ends) else [("".join(tokens), len(chunk))]

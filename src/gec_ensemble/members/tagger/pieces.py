@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 START = "$START"
 # No English word comes near this; the cap makes any word fit in a window.
 MAX_WORD_PIECES = 40
+_MAX_CHARACTERS = 4000  # more than those pieces can spell; tokenising megabytes takes gigabytes
 
 
 class Encoded(NamedTuple):
@@ -42,6 +43,7 @@ class PieceEncoder:
         self.overhead = len(self._before) + len(self._start) + len(self._after)
 
     def _pieces(self, word: str) -> list[int]:
+        word = word[:_MAX_CHARACTERS]
         encoding = self._tokenizer.encode([word], is_pretokenized=True, add_special_tokens=False)
         # A word that normalises to nothing still needs a position for its tag.
         return list(encoding.ids[: self.word_limit]) or [self._unknown_id]
