@@ -70,7 +70,7 @@ def matrix_peak(placement: Any) -> float:
         left, product = left.char(), partial(torch._int_mm, mat2=right.char().T)
     else:
         left, product = left.to(placement.dtype), make_linear(right, right[:, 0], placement)
-    best = min(timed(lambda: product(left)[0, 0].item())[1] for _ in range(20))
+    best = min(timed(lambda: product(left)[0, 0].item())[1] for _ in range(100))
     return 2 * 2048 * 768 * 3072 / best
 
 

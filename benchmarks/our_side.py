@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from statistics import mean
 from typing import Any
 
@@ -17,33 +18,17 @@ def run_ours(**job: Any) -> dict[str, Any]:
     return json.loads(answer)
 
 
-def recorded(owner: type, method: str) -> list[tuple[Any, float]]:
-    """The result and the time of each later call."""
+def recorded(owner: type, method: str, summary: Callable = len) -> list[tuple[Any, float]]:
+    """A summary of the result of each later call, and its time."""
     calls, original = [], getattr(owner, method)
-    setattr(owner, method, lambda *a: calls.append(timed(original, *a)) or calls[-1][0])
+
+    def record(*arguments: Any) -> Any:
+        result, taken = timed(original, *arguments)
+        calls.append((summary(result), taken))
+        return result
+
+    setattr(owner, method, record)
     return calls
-
-
-def stages(gec: Any, sentences: list[str]) -> dict[str, Any]:
-    """A second run, taken apart."""
-    from gec_ensemble.ensemble.combination import Combination
-    from gec_ensemble.members.tagger.decoder import Tagger
-    from gec_ensemble.members.tagger.pieces import PieceEncoder
-    from gec_ensemble.text.sentences import whole_sentence
-
-    ensemble, names = gec.ensemble, list(gec.ensemble.members)
-    combination = Combination(ensemble.config, names, guard_links=True)
-    inputs, taggers = recorded(PieceEncoder, "encode"), recorded(Tagger, "propose")
-    split = [whole_sentence(sentence, tokenized=True) for sentence in sentences]
-    rows, tagging = timed(ensemble.propose, split, ensemble.members, method=ensemble.config.method)
-    rest = timed(combination.correct, rows, typed=True)[1]
-    combining = timed(ensemble.config.method.choose, combination.polls(rows), names)[1]
-    operations = sum(len(encoded.ids) for encoded, _ in inputs) * 12 * LAYER_OPERATIONS
-    return {
-        "seconds": [taken for _, taken in taggers],
-        "stages": [tagging, rest - combining, combining],
-        "share": operations / tagging / matrix_peak(ensemble.placements[names[0]]),
-    }
 
 
 def measure(members: list, dtype: str, sentences: list[str], singles: list[str]) -> dict[str, Any]:
@@ -51,16 +36,28 @@ def measure(members: list, dtype: str, sentences: list[str], singles: list[str])
     from transformers import pipeline
 
     import gec_ensemble  # noqa: F401
+    from gec_ensemble.members.tagger.decoder import Tagger
+    from gec_ensemble.members.tagger.pieces import PieceEncoder
 
     gec = pipeline("gec-ensemble", models=members, method="mbr", dtype=dtype, tokenized=True)
     gec("He go home .")
     answer = {"load": time.perf_counter() - start}
-    results, answer["total"] = timed(gec, sentences)
-    answer["outputs"] = [result["corrected_text"] for result in results]
-    answer["memory"] = peak_memory()
+    taggers = recorded(Tagger, "propose")
+    inputs = recorded(PieceEncoder, "encode", lambda encoded: len(encoded.ids))
+    results, total = timed(gec, sentences)
+    tagging = sum(taken for _, taken in taggers)
+    answer |= {
+        "outputs": [result["corrected_text"] for result in results],
+        "total": total,
+        "seconds": [taken for _, taken in taggers],
+        "stages": [tagging, total - tagging],
+        "memory": peak_memory(),
+    }
     if singles:
+        operations = sum(pieces for pieces, _ in inputs) * 12 * LAYER_OPERATIONS
+        placement = next(iter(gec.ensemble.placements.values()))
+        answer["share"] = operations / tagging / matrix_peak(placement)
         answer["latency"] = mean(timed(gec, sentence)[1] for sentence in singles)
-        answer |= stages(gec, sentences)
     return answer
 
 

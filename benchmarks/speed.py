@@ -76,7 +76,7 @@ def against_the_peer(sample: list[str], dtypes: list[str]) -> dict[str, dict]:
         "Peak memory, MB": lambda s: f"{s['memory']:.0f} ({s['memory'] / peer['memory']:.0%})",
         "F0.5 on the sample": lambda s: f05(s, EVERY),
         "Same output as the peer": lambda s: sum(map(str.__eq__, s["outputs"], peer["outputs"])),
-        "Tagging / edits and types / MBR, s": lambda s: " / ".join(f"{t:.2f}" for t in s["stages"]),
+        "Tagging / edits and MBR, s": lambda s: " / ".join(f"{t:.1f}" for t in s["stages"]),
         "Share of the matrix peak": lambda s: f"{s['share']:.0%}" if "share" in s else "",
     }
     header = ["", f"gector, batch {peer['batch_size']}", *(f"ours, {dtype}" for dtype in ours)]
