@@ -2,9 +2,8 @@
 
 import random
 
-from common import data, lines, machine, show
+from common import data, lines, machine, show, timed
 from pools import GOLD, SOURCES, outputs, polls
-from speed import timed
 
 from gec_ensemble.combiners.ip import Ip
 from gec_ensemble.ensemble.config import EnsembleConfig

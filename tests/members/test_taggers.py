@@ -29,7 +29,9 @@ def corrected(*models, **options):
 
 
 @pytest.mark.parametrize("layout", ["gector", "classifier"])
-@pytest.mark.parametrize("dtype", ["auto", "float32", torch.bfloat16, "float16"])
+@pytest.mark.parametrize(
+    "dtype", ["auto", "float32", torch.bfloat16, "float16", *["int8"] * placement.has_int8(CPU)]
+)
 def test_layouts_and_number_formats(tagger, layout, dtype):
     assert corrected(tagger(AGREEMENT, layout=layout), dtype=dtype) == CORRECT
 
@@ -57,7 +59,7 @@ def test_int8_stays_close_to_float32():
             gec(member, dtype=dtype).ensemble.members["roberta-1"].network(words)[1]
             for dtype in ("float32", "int8")
         )
-    assert 0 < (exact - rough).abs().max() < 0.2
+    assert 0 < (exact - rough).abs().max() < 0.1
 
 
 @pytest.mark.parametrize(
