@@ -81,9 +81,15 @@ def test_the_error_head_can_veto_a_sentence(tagger):
     assert corrected(tagger(AGREEMENT, detects=False)) == TEXT
 
 
-def test_only_changed_sentences_are_tagged_again(tagger, monkeypatch):
+@pytest.fixture
+def seen(monkeypatch):
+    """The sentences that taggers read."""
     seen, original = [], Network.logits
     monkeypatch.setattr(Network, "logits", lambda self, b: seen.extend(b) or original(self, b))
+    return seen
+
+
+def test_only_changed_sentences_are_tagged_again(tagger, seen):
     model = gec(tagger({"go": "$REPLACE_went", "went": "$REPLACE_left"}))
     results = model(["We go", "Fine", "We go"])
     assert [result["corrected_text"] for result in results] == ["We left", "Fine", "We left"]
@@ -100,9 +106,7 @@ def test_only_changed_sentences_are_tagged_again(tagger, monkeypatch):
         ({"method": "mbr", "candidates": "members", "reward": "recall"}, False),
     ],
 )
-def test_an_outvoted_tagger_is_spared_and_no_result_changes(tagger, monkeypatch, options, spared):
-    seen, original = [], Network.logits
-    monkeypatch.setattr(Network, "logits", lambda self, b: seen.extend(b) or original(self, b))
+def test_an_outvoted_tagger_is_spared_and_no_result_changes(tagger, seen, options, spared):
     texts = ["We go", "Two days", "Fine"]
     outputs = {"a": texts, "b": ["We goes", *texts[1:]], "c": ["We goes", "Two day", "Fine"]}
     models = {"a": list, "b": replacing("go", "goes"), "c": tagger(AGREEMENT)}

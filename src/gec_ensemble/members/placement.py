@@ -23,17 +23,19 @@ class Placement:
     int8: bool = False  # for the matrix products of BERT and RoBERTa taggers
 
 
+def _is_cpu_with(device: torch.device, *any_of: str) -> bool:
+    return device.type == "cpu" and any(map(torch.cpu.get_capabilities().get, any_of))
+
+
 def has_native_bfloat16(device: torch.device) -> bool:
     """Emulated bfloat16 is slower than float32, so only real instructions count."""
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    features = torch.cpu.get_capabilities()
-    return device.type == "cpu" and any(features.get(name) for name in ("avx512_bf16", "amx_bf16"))
+    return _is_cpu_with(device, "avx512_bf16", "amx_bf16")
 
 
 def has_int8(device: torch.device) -> bool:
-    features = torch.cpu.get_capabilities()
-    return device.type == "cpu" and any(features.get(name) for name in ("avx512_vnni", "avx_vnni"))
+    return _is_cpu_with(device, "avx512_vnni", "avx_vnni")
 
 
 def _device(name: Any) -> torch.device:

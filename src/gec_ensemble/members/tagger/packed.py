@@ -68,7 +68,7 @@ class PackedEncoder:
         if placement.int8:  # between the products, float32 is the quickest format to rescale
             placement = replace(placement, dtype=torch.float32)
         config, weights, self._placement = checkpoint.config, checkpoint.weights, placement
-        # On a CPU this stays mapped from disk, so only the rows in use take memory.
+        # On a CPU this stays mapped from disk, so only the pages in use take memory.
         self._words = weights[checkpoint.embeddings_name]().to(placement.device)
         self._start_row = checkpoint.start_row
         first_position = 0 if config.model_type == "bert" else config.pad_token_id + 1
